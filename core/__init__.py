@@ -1,0 +1,1 @@
+"""The algorithms: synchronous, with no Kafka, metrics or clock."""

@@ -1,0 +1,1 @@
+"""What Kafka carries, as bytes. Nothing here imports Numba, so producers stay light."""
