@@ -1,0 +1,146 @@
+"""Keeps feeds running: a thread for each reads its audio, and a process per core decodes."""
+
+import io
+import multiprocessing
+import os
+import secrets
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from dataclasses import dataclass, replace
+from itertools import count
+from queue import Queue
+
+from latticetag.core.readers import ReadOptions, read
+from latticetag.core.speech import Seconds, Segment
+from latticetag.streams.audio.feeds import Feed
+from latticetag.streams.audio.ffmpeg import AudioError, Connection, require_ffmpeg
+from latticetag.streams.audio.pauses import Clip, clips
+from latticetag.streams.audio.recogniser import Decoded, decode
+
+FIRST_WAIT: Seconds = 0.5
+LONGEST_WAIT: Seconds = 30.0
+
+
+@dataclass(frozen=True, slots=True)
+class _Heard:
+    segment: Segment
+    """With its id and times, and no words yet."""
+    decoding: Future[Decoded]
+
+    def result(self) -> Segment:
+        decoded = self.decoding.result()
+        if decoded.slf is None:
+            return self.segment
+        [parsed] = read(io.BytesIO(decoded.slf), self.segment.id, ReadOptions())
+        # Noise can give a lattice past the limits. Its best path is still worth labelling.
+        content = parsed.content if isinstance(parsed, Segment) else decoded.onebest
+        return replace(self.segment, content=content, onebest=decoded.onebest)
+
+
+class Listener:
+    """Segments from all the feeds, each channel's in order, until all have ended or `stop`.
+
+    `aired_at` is when the audio began, if not now. `warn` is told of each drop. With `patient`,
+    a stream that has never answered is tried again too.
+    """
+
+    def __init__(
+        self,
+        feeds: Sequence[Feed],
+        warn: Callable[[str], None],
+        *,
+        aired_at: Seconds | None = None,
+        patient: bool = False,
+    ) -> None:
+        require_ffmpeg()
+        self._feeds, self._warn, self._aired_at, self._patient = feeds, warn, aired_at, patient
+        self._stopping = threading.Event()
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        # A container sees all of its host's cores, and each decoder takes memory.
+        decoders = min(cores or 1, len(feeds) + 1)
+        self._decoders = ProcessPoolExecutor(
+            decoders, multiprocessing.get_context("spawn"), _follow_parent
+        )
+        # Bounded, so that a file is read no faster than it is decoded.
+        self._queue: Queue[_Heard | Exception | None] = Queue(2 * decoders)
+
+    def stop(self) -> None:
+        """What has been heard is still decoded and yielded. Safe in a signal handler."""
+        self._stopping.set()
+
+    def __iter__(self) -> Iterator[Segment | AudioError]:
+        """A feed that cannot be read is yielded as an error, and the others go on."""
+        for feed in self._feeds:
+            threading.Thread(target=self._run, args=[feed], daemon=True).start()
+        try:
+            for _ in self._feeds:
+                while item := self._queue.get():
+                    if isinstance(item, _Heard):
+                        yield item.result()
+                    elif isinstance(item, AudioError):
+                        yield item
+                    else:
+                        raise item
+        finally:
+            self.stop()
+            self._decoders.shutdown(cancel_futures=True)
+
+    def _run(self, feed: Feed) -> None:
+        run = f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{secrets.token_hex(3)}"
+        try:
+            for number, (clip, origin) in zip(count(1), self._clips(feed), strict=False):
+                segment = Segment(
+                    id=f"{run}-{number:04}",
+                    content="",
+                    channel=feed.channel,
+                    start=round(clip.start, 2),
+                    end=round(clip.end, 2),
+                    aired_at=(origin if self._aired_at is None else self._aired_at) + clip.start,
+                )
+                self._queue.put(_Heard(segment, self._decoders.submit(decode, clip.pcm)))
+        except Exception as error:
+            self._queue.put(error)
+        self._queue.put(None)
+
+    def _clips(self, feed: Feed) -> Iterator[tuple[Clip, Seconds]]:
+        """Clips on one clock that runs on through drops, with the time at which it started."""
+        origin, elapsed, wait = 0.0, 0.0, FIRST_WAIT
+        while not self._stopping.is_set():
+            connection = Connection(feed, self._stopping)
+            for clip in clips(connection.chunks()):
+                origin = origin or connection.first_heard_at
+                elapsed = max(elapsed, connection.first_heard_at - origin)
+                yield replace(clip, start=elapsed + clip.start), origin
+            origin = origin or connection.first_heard_at
+            elapsed = max(elapsed, connection.first_heard_at - origin) + connection.heard
+            if not self._has_dropped(feed, connection, ever_heard=bool(origin)):
+                return
+            wait = FIRST_WAIT if connection.heard > 1 else min(2 * wait, LONGEST_WAIT)
+            problem = connection.problem or "the stream ended"
+            self._warn(f"{feed.channel}: {problem}; connecting again in {wait:g} s")
+            self._stopping.wait(wait)
+
+    def _has_dropped(self, feed: Feed, connection: Connection, ever_heard: bool) -> bool:
+        if self._stopping.is_set():
+            return False
+        if feed.is_remote and (ever_heard or self._patient):
+            return not connection.played_to_the_end
+        if connection.failed or not ever_heard:
+            problem = connection.problem or "it is empty"
+            raise AudioError(f"{feed.channel}: cannot read the audio: {problem}")
+        return False
+
+
+def _follow_parent() -> None:
+    """A decoder ends when its parent does, however that happens, and not before."""
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()

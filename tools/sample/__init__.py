@@ -1,0 +1,1 @@
+"""Makes the sample broadcast from script.tsv, which is model-written and model-labelled."""
