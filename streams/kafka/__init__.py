@@ -1,0 +1,1 @@
+"""Talking to Kafka: settings, clients, topics, and what producers and consumers use."""
