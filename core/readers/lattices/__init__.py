@@ -1,0 +1,1 @@
+"""Parsing of lattices. It needs Numba, so a format imports it only once it has one to read."""

@@ -1,0 +1,56 @@
+"""From parsed columns to a Lattice."""
+
+from collections.abc import Iterable
+from itertools import count
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from latticetag.core.arrays import Doubles, Ints
+from latticetag.core.errors import InputError
+from latticetag.core.readers.markers import spoken
+from latticetag.core.speech import Lattice, limits
+
+IMPOSSIBLE = -1e6  # the score of an arc with no probability: a lattice holds finite numbers only
+
+Number = TypeVar("Number", np.int32, np.float32)
+
+
+def node_numbers(column: Doubles) -> Ints:
+    if not (len(column) and column.min() >= 0 and column.max() < limits.MAX_NODES):
+        raise InputError(f"expected node numbers from 0 to {limits.MAX_NODES - 1:,}")
+    return column.astype(np.int32)
+
+
+def assemble(
+    tokens: Iterable[str],
+    arcs: tuple[Ints, Ints, Ints],
+    score: Doubles,
+    acoustic: Doubles,
+    times: Doubles,
+    ends: tuple[int, int],
+) -> Lattice:
+    """Arcs are their sources, targets and tokens. Tokens that spell one word are merged."""
+    source, target, token = arcs
+    spellings = list(map(spoken, tokens))
+    words = dict(zip(dict.fromkeys(spellings), count(), strict=False))
+    numbers = np.fromiter(map(words.__getitem__, spellings), np.int32, len(spellings))
+    return Lattice(
+        words=list(words),
+        source=_frozen(source, np.int32),
+        target=_frozen(target, np.int32),
+        word=_frozen(numbers[token], np.int32),
+        score=_frozen(np.maximum(score, IMPOSSIBLE), np.float32),
+        acoustic=_frozen(np.maximum(acoustic, IMPOSSIBLE), np.float32),
+        times=_frozen(times, np.float32),
+        start_node=ends[0],
+        end_node=ends[1],
+    )
+
+
+def _frozen(column: NDArray[Any], dtype: type[Number]) -> NDArray[Number]:
+    """Read-only like an event's columns, since Numba would compile again for writable ones."""
+    frozen = np.ascontiguousarray(column, dtype)
+    frozen.flags.writeable = False
+    return frozen
