@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
+from typing import TypeVar
 
 from latticetag.core.errors import InputError
 from latticetag.core.readers.options import OptionError
@@ -31,20 +32,32 @@ class Unparsed:
     file: str
     line: int | None = None
 
-    def load(self) -> Segment | InputError:
-        try:
-            return self.parse()
-        except InputError as error:
-            offset = error.offset if isinstance(error, LineError) else 0
-            place = self.file if self.line is None else f"{self.file}:{self.line + offset}"
-            return error.within(f"{place}: {self.id[:80]}")
-
 
 Record = Segment | Unparsed | InputError
+Result = TypeVar("Result")
 
 
 def load(record: Record) -> Segment | InputError:
-    return record.load() if isinstance(record, Unparsed) else record
+    return applied(lambda segment: segment, record)
+
+
+def applied(work: Callable[[Segment], Result], record: Record) -> Result | InputError:
+    """What `work` makes of the record's segment, or what went wrong and where."""
+    if isinstance(record, InputError):
+        return record
+    try:
+        return work(record.parse() if isinstance(record, Unparsed) else record)
+    except InputError as error:
+        place = record.id[:80]
+        if isinstance(record, Unparsed):
+            offset = error.offset if isinstance(error, LineError) else 0
+            line = "" if record.line is None else f":{record.line + offset}"
+            place = f"{record.file}{line}: {place}"
+        return error.within(place)
+
+
+def is_final(record: Record) -> bool:
+    return not isinstance(record, Segment) or record.final
 
 
 def archive(entries: Iterator[Unparsed]) -> Iterator[Unparsed]:

@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import PurePath
 from typing import BinaryIO
 
-from isal import igzip_lib, isal_zlib
+from isal import isal_zlib
 
 from latticetag.core.errors import InputError, LimitError
 
@@ -119,7 +119,7 @@ def _unix_lines(text: bytes) -> bytes:
 
 def _is_telling(head: bytes) -> bool:
     """Whether to stop waiting on a pipe. A key, a cue's number or a bare arc settles nothing."""
-    if len(head) >= HEAD_BYTES or b"\0" in head or re.match(rb'\s*\{\s*"[^}]*\}', head):
+    if len(head) >= HEAD_BYTES or b"\0" in head[:-1] or re.match(rb'\s*\{\s*"[^}]*\}', head):
         return True
     statements = _STATEMENT.findall(_unix_lines(head))
     return len(statements) > 8 or not all(map(_PREAMBLE.fullmatch, statements))
@@ -138,7 +138,7 @@ def _inflated(chunks: Iterator[bytes]) -> Iterator[bytes]:
     chunks = chain([first], chunks)
     try:
         yield from filter(None, _gunzip(chunks) if first.startswith(_GZIP) else chunks)
-    except igzip_lib.IsalError as error:
+    except isal_zlib.error as error:  # type: ignore[misc]  # its stub calls it an instance
         raise InputError(f"the gzip data is damaged ({error})") from None
 
 

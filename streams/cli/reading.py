@@ -1,18 +1,22 @@
 """The options and the error reporting that commands which read files share."""
 
+import sys
 import warnings
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar
 
 import typer
 
 from latticetag.core.errors import InputError
-from latticetag.streams.cli.output import report_error, say
+from latticetag.streams.cli.output import report_error, say, with_progress
 
 if TYPE_CHECKING:
     from latticetag.core.model.recipe import Recipe
     from latticetag.core.readers import ReadOptions
+
+Item = TypeVar("Item")
 
 ERRORS_SHOWN = 100
 NOTES_SHOWN = 10
@@ -109,6 +113,19 @@ def parse_time(text: str | None) -> float | None:
     except ValueError:
         raise InputError(f"expected a time such as 2025-03-01T06:00Z, got {text!r}") from None
     return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
+
+
+def check_output(path: Path, inputs: Iterable[str | Path | None]) -> None:
+    """Before long work, and before an input is written over."""
+    if path.is_dir() or not path.parent.is_dir():
+        raise InputError(f"{path}: expected the name of a file in a folder that exists")
+    if path.exists() and any(i and Path(i).exists() and path.samefile(i) for i in inputs):
+        raise InputError(f"{path}: is an input too, so write to another file")
+
+
+def progress(results: Iterable[Item], doing: str) -> Iterable[Item]:
+    """Results that scroll by on the terminal show their own progress."""
+    return results if sys.stdout.isatty() else with_progress(results, doing)
 
 
 class BadRecords:

@@ -14,7 +14,7 @@ from latticetag.core.readers.cutting import rejoin
 from latticetag.core.readers.markers import spoken_text
 from latticetag.core.readers.options import OptionError
 from latticetag.core.readers.reading import find_records
-from latticetag.core.readers.records import Record, Unparsed, load, recording_of
+from latticetag.core.readers.records import Record, Unparsed, is_final, load, recording_of
 from latticetag.core.readers.tables import TableRow
 from latticetag.core.speech import Segment
 from latticetag.streams.files.naming import lattice_path
@@ -56,6 +56,8 @@ class Contents:
         for index, row in enumerate(rows):
             wanted[row.id].append(index)
         count = len(wanted)
+        if archive != "-" and not Path(archive).exists():
+            raise InputError(f"--lattices {archive}: No such file")
         for key, records in groupby(self._records(archive), _recording):
             if key is None:
                 for error in (record for record in records if isinstance(record, InputError)):
@@ -118,8 +120,7 @@ class Contents:
         return _join(found.get(row.id) or next(iter(found.values())))
 
     def _records(self, path: FilePath) -> Iterator[Record]:
-        records = from_file(path, partial(find_records, options=self._options))
-        return (record for record in records if getattr(record, "final", True))
+        return filter(is_final, from_file(path, partial(find_records, options=self._options)))
 
 
 def _recording(record: Record) -> str | None:

@@ -11,7 +11,7 @@ from latticetag.core.errors import InputError
 from latticetag.core.readers import ReadOptions
 from latticetag.core.readers.formats import json
 from latticetag.core.readers.reading import DEFAULTS, find_records
-from latticetag.core.readers.records import Record, load
+from latticetag.core.readers.records import Record, is_final, load
 from latticetag.core.readers.source import Source
 from latticetag.core.readers.tables import TableRow, is_table, read_table
 from latticetag.core.speech import Example, Segment, limits
@@ -99,6 +99,12 @@ def find_segments(
 
     for path in paths:
         yield from from_file(path, find)
+
+
+def find_final_segments(
+    paths: Iterable[FilePath], options: ReadOptions, lattices: FilePath | None
+) -> Iterator[Record]:
+    return filter(is_final, find_segments(paths, options, lattices))
 
 
 def find_rows(

@@ -15,7 +15,7 @@ from latticetag.core.speech import Network, Segment, limits
 Bins = list[list[tuple[str, float]]]
 
 _TEXT = re.compile(rb"^[ \t]*\S+[ \t]+\[[ \t]+\S+[ \t]+[\d.e-]+[ \t]", re.MULTILINE)
-_BINARY = re.compile(rb"(\S{1,256}) \0B(?=\x04)")
+_BINARY = re.compile(rb"(\S{1,256}) \0B")
 _COUNT, _ENTRY = struct.Struct("<xI"), struct.Struct("<xixf")  # each value follows its size
 
 

@@ -13,7 +13,7 @@ from latticetag.core.readers.source import Source, decode
 
 MILLISECOND = 0.001
 
-_HEADER = re.compile(rb"start[\t,]end[\t,]text\n(?![0-9]*\.)")
+_HEADER = re.compile(rb"\s*start[\t,]end[\t,]text\s*\n\s*+(?![0-9]*\.)")
 
 
 def recognises(head: bytes) -> bool:

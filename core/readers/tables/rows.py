@@ -17,6 +17,7 @@ SEPARATORS = "\t,;|，"
 TITLE_LINES = 30
 
 _JSON_TOKEN = re.compile(r'"((?:[^"\\]++|\\.)*+)"?\s*(:?)|([{}\[\]])')
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _RULE = re.compile(r"[-=:\s]*")
 
 
@@ -42,7 +43,9 @@ def is_table(source: Source) -> bool:
     if json.recognises(source.head):
         return _opens_with_row(source.head.decode(errors="replace"))
     lines = source.head.decode(errors="replace").strip().split("\n")[:TITLE_LINES]
-    has_header = any(_header(line, number == 0) for number, line in enumerate(lines))
+    has_header = source.head.startswith(_WORKBOOKS) or any(
+        _header(line, number == 0) for number, line in enumerate(lines)
+    )
     return has_header and not whisper_tsv.recognises(source.head)
 
 
@@ -63,6 +66,8 @@ def _opens_with_row(head: str) -> bool:
 def read_table(source: Source) -> Iterator[TableRow | InputError]:
     """A bad row is yielded as an error, and a fault that ends the table comes last."""
     try:
+        if source.head.startswith(_WORKBOOKS):
+            raise InputError("this is a spreadsheet's own format: save it as CSV (UTF-8)")
         source.check_head_is_utf8()
         for line, row in documents(source) if json.recognises(source.head) else _separated(source):
             try:
@@ -112,7 +117,7 @@ def _by_name(names: list[str], values: list[str], separator: str) -> dict[str, s
                 f"{len(values)} cells under {len(names)} columns: "
                 f"put a cell that holds {separator!r} in double quotes"
             )
-        values[len(names) - 1 :] = [separator.join(values[len(names) - 1 :])]
+        values[len(names) - 1 :] = [separator.join(values[len(names) - 1 :]).rstrip(separator)]
     return dict.fromkeys(names, "") | dict(zip(names, values, strict=False))
 
 

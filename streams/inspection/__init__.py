@@ -1,0 +1,1 @@
+"""What `inspect` shows of an utterance: as a record, in a terminal or as a picture."""
