@@ -1,9 +1,13 @@
 import os
+import subprocess
 import uuid
 
 import pytest
 
+from latticetag.streams.demo import SAMPLE
+from tests.commands import LATTICETAG
 from tools.broker import Broker, SecureBroker
+from tools.programs import program
 
 
 @pytest.fixture(scope="session")
@@ -26,3 +30,17 @@ def secure_broker():
 def app():
     """A fresh prefix for topics and groups."""
     return f"test-{uuid.uuid4().hex[:12]}"
+
+
+@pytest.fixture(scope="session")
+def sample_model(tmp_path_factory):
+    """The path of a model trained on the sample's examples."""
+    path = tmp_path_factory.mktemp("sample") / "news.model"
+    subprocess.run([*LATTICETAG, "train", SAMPLE / "examples.tsv", "-o", path], check=True)
+    return path
+
+
+@pytest.fixture
+def ffmpeg(monkeypatch):
+    """Puts ffmpeg on PATH."""
+    monkeypatch.setenv("PATH", f"{os.environ['PATH']}{os.pathsep}{program('ffmpeg').parent}")

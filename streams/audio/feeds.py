@@ -77,7 +77,7 @@ def read_feeds(path: Path) -> list[Feed]:
 def _rows(lines: list[tuple[int, str]]) -> Iterator[tuple[int, str, str]]:
     for at, (_, line) in enumerate(lines):
         for separator in "\t,;|":
-            header = [cell.casefold().replace("_", " ") for cell in _cells(line, separator)]
+            header = [_as_heading(cell) for cell in _cells(line, separator)]
             if _NAME_COLUMNS & set(header) and _AUDIO_COLUMNS & set(header):
                 return _table_rows(header, separator, lines[at + 1 :])
     rows = ((number, *_pair(line)) for number, line in lines)
@@ -85,7 +85,11 @@ def _rows(lines: list[tuple[int, str]]) -> Iterator[tuple[int, str, str]]:
 
 
 def _is_header(channel: str, audio: str) -> bool:
-    return channel.casefold() in _NAME_COLUMNS and audio.casefold() in _AUDIO_COLUMNS
+    return _as_heading(channel) in _NAME_COLUMNS and _as_heading(audio) in _AUDIO_COLUMNS
+
+
+def _as_heading(cell: str) -> str:
+    return cell.casefold().replace("_", " ")
 
 
 def _table_rows(
@@ -114,7 +118,9 @@ def _pair(line: str) -> tuple[str, str]:
     if url and line[: url.start()].strip("\"'"):
         channel, audio = line[: url.start()], line[url.start() :]
     elif url:
-        audio, channel = _split(line, r"[,;|]?\s|[,;|](?=[^,;|/]*$)")
+        audio, channel = _split(line, "\t" if "\t" in line else "[ ,;|]")
+        if re.search("[,;|]", channel.strip(_AROUND_CELLS)):
+            return "", ""  # where the URL ends cannot be told
     else:
         channel, audio = _split(line, _SEPARATOR if re.search(_SEPARATOR, line) else " ")
     return channel.strip(_AROUND_CELLS), audio.strip(" \t,;|\"'")

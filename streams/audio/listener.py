@@ -9,9 +9,9 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import count
-from queue import Queue
+from queue import Empty, Queue
 
 from latticetag.core.readers import ReadOptions, read
 from latticetag.core.speech import Seconds, Segment
@@ -22,6 +22,7 @@ from latticetag.streams.audio.recogniser import Decoded, decode
 
 FIRST_WAIT: Seconds = 0.5
 LONGEST_WAIT: Seconds = 30.0
+HEARTBEAT: Seconds = 5.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,27 +72,39 @@ class Listener:
         """What has been heard is still decoded and yielded. Safe in a signal handler."""
         self._stopping.set()
 
-    def __iter__(self) -> Iterator[Segment | AudioError]:
-        """A feed that cannot be read is yielded as an error, and the others go on."""
+    def segments(
+        self, on_error: Callable[[AudioError], None], beat: Callable[[], None]
+    ) -> Iterator[Segment]:
+        """A feed that cannot be read goes to `on_error`, and the others go on.
+
+        `beat` is called every few seconds, even in silence, unless decoding or the caller is stuck.
+        """
         for feed in self._feeds:
             threading.Thread(target=self._run, args=[feed], daemon=True).start()
         try:
             for _ in self._feeds:
-                while item := self._queue.get():
+                while item := self._next(beat):
                     if isinstance(item, _Heard):
                         yield item.result()
                     elif isinstance(item, AudioError):
-                        yield item
+                        on_error(item)
                     else:
                         raise item
         finally:
             self.stop()
             self._decoders.shutdown(cancel_futures=True)
 
+    def _next(self, beat: Callable[[], None]) -> _Heard | Exception | None:
+        """None means that a feed has ended."""
+        while True:
+            beat()
+            with suppress(Empty):
+                return self._queue.get(timeout=HEARTBEAT)
+
     def _run(self, feed: Feed) -> None:
         run = f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{secrets.token_hex(3)}"
         try:
-            for number, (clip, origin) in zip(count(1), self._clips(feed), strict=False):
+            for number, (clip, origin) in enumerate(self._clips(feed), 1):
                 segment = Segment(
                     id=f"{run}-{number:04}",
                     content="",
@@ -142,5 +155,6 @@ def _follow_parent() -> None:
             parent.join()
             os._exit(0)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for ending in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()

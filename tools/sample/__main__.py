@@ -25,7 +25,7 @@ def speak(text: str, voice: str) -> bytes:
     with NamedTemporaryFile(suffix=".wav") as file:
         subprocess.run([program("flite"), "-voice", voice, "-t", text, "-o", file.name], check=True)
         with wave.open(file.name) as audio:
-            return audio.readframes(audio.getnframes())
+            return bytes(audio.readframes(audio.getnframes()))
 
 
 def record_channel(channel: str, lines: list[dict[str, str]]) -> dict[str, bytes]:
