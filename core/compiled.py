@@ -1,9 +1,11 @@
 """The one way in which hot loops are compiled."""
 
+import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -15,3 +17,20 @@ def compiled(function: Function) -> Function:
     no compiled function of another file.
     """
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+class _Announcer(event.Listener):
+    """Explains the wait, once, when a function is missing from the cache."""
+
+    announced = False
+
+    def on_start(self, _: event.Event) -> None:
+        if not self.announced:
+            self.announced = True
+            logging.getLogger("latticetag").warning("Compiling, once only: up to half a minute.")
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())  # type: ignore[no-untyped-call]

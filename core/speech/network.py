@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from latticetag.core.arrays import Floats, Ints
+from latticetag.core.arrays import Floats, Ints, Longs
 from latticetag.core.errors import InputError
 from latticetag.core.speech import limits
 
@@ -77,6 +77,28 @@ class Network:
         spellings = [self.words[number] for number in self.word.tolist()]
         entries = list(zip(spellings, self.posterior.tolist(), strict=True))
         return [dict(entries[first:last]) for first, last in pairwise(self.offsets.tolist())]
+
+    def between(self, first: int, last: int) -> "Network":
+        """The slots from `first` up to `last`."""
+        return self._part(slice(first, last), np.arange(self.offsets[first], self.offsets[last]))
+
+    def pruned(self, least: float) -> "Network":
+        """Without the entries below that posterior, except each slot's first."""
+        kept = self.posterior >= least
+        kept[self.offsets[:-1]] = True
+        return self._part(slice(0, len(self.starts)), np.flatnonzero(kept))
+
+    def _part(self, slots: slice, entries: Longs) -> "Network":
+        used, word = np.unique(self.word[entries], return_inverse=True)
+        offsets = np.searchsorted(entries, self.offsets[slots.start : slots.stop + 1])
+        return Network(
+            words=[self.words[number] for number in used.tolist()],
+            offsets=offsets.astype(np.int32),
+            word=word.astype(np.int32),
+            posterior=self.posterior[entries],
+            starts=self.starts[slots],
+            ends=self.ends[slots],
+        )
 
     def consensus(self) -> list[str]:
         """The likeliest word of each slot in which something was spoken."""

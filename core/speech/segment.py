@@ -53,11 +53,15 @@ class Example:
     label: str
     content: Content
     onebest: str | None = None
+    taught_at: Seconds = 0.0
+    """Of near-duplicates with different labels, the one taught last decides."""
 
     def __post_init__(self) -> None:
         limits.check_name("id", self.id)
         limits.check_name("label", self.label)
         _check_text(self.content, self.onebest)
+        if not math.isfinite(self.taught_at):
+            raise InputError(f"taught_at: expected a finite number, got {self.taught_at}")
 
 
 def _check_text(content: Content, onebest: str | None) -> None:

@@ -1,0 +1,5 @@
+"""Finding the nearest examples by fast LSH."""
+
+from latticetag.core.index.index import Index, Neighbours
+
+__all__ = ["Index", "Neighbours"]

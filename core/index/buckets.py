@@ -1,0 +1,129 @@
+"""The hash tables of fast LSH.
+
+The paper keeps a table for each of the s(s-1)/2 pairs of half-keys. A row collides with the query
+in one of those exactly when it matches at least two half-keys, so s tables and a counter give the
+same candidates in far less memory.
+"""
+
+import numpy as np
+
+from latticetag.core.arrays import Bytes, Ints, Longs, with_room
+from latticetag.core.compiled import compiled
+
+BUCKET_BITS = 13  # per table; keys that share a bucket only add a few candidates
+_START, _SIZE, _CAPACITY, _WANTED = range(4)
+_REMOVED = -1
+
+
+class Buckets:
+    """Rows are numbered as they come. Buckets share one pool; a full one moves to its end."""
+
+    def __init__(self, tables: int) -> None:
+        self.rows = 0
+        self.ranks = np.zeros(0, np.int32)
+        """Breaks ties, so that no answer depends on the order in which rows came."""
+        self._buckets = np.zeros((tables << BUCKET_BITS, 4), np.int32)
+        self._pool = np.zeros(0, np.int32)
+        self._used = 0
+        self._added = 0
+        self._matches = np.zeros(0, np.uint8)  # all zero between searches
+
+    def add(self, keys: Ints, ranks: Ints) -> None:
+        """A row for each row of keys. Ranks are spread evenly from 0 to 2**31."""
+        first, self._added = self._added, self._added + len(keys)
+        self.rows += len(keys)
+        self.ranks = with_room(self.ranks, self._added)
+        self.ranks[first : self._added] = ranks
+        self._matches = with_room(self._matches, self._added)
+        self._pool = with_room(self._pool, self._used + _reserve(self._buckets, keys))
+        self._used = _append(self._buckets, self._pool, self._used, keys, first)
+
+    def remove(self, rows: range) -> None:
+        self.rows -= len(rows)
+        self.ranks[rows.start : rows.stop] = _REMOVED
+
+    def live_rows(self) -> Ints:
+        return np.flatnonzero(self.ranks[: self._added] != _REMOVED).astype(np.int32)
+
+    def members(self, table: int, key: int) -> Ints:
+        """The live rows in one bucket."""
+        start, size, _, _ = self._buckets[_bucket(table, np.int32(key))]
+        rows = self._pool[start : start + size]
+        return rows.compress(self.ranks[rows] != _REMOVED)
+
+    def most_matching(self, keys: Ints, limit: int) -> Ints:
+        """About `limit` of the rows that match at least two keys, those that match most first."""
+        return _most_matching(self._buckets, self._pool, self.ranks, self._matches, keys, limit)
+
+
+@compiled
+def _bucket(table: int, key: np.int32) -> int:
+    scrambled = (np.int64(key) * (0x2545F491 + 0x9E376 * table)) >> 19
+    return int(table << BUCKET_BITS | scrambled & ((1 << BUCKET_BITS) - 1))
+
+
+@compiled
+def _reserve(buckets: Ints, keys: Ints) -> int:
+    """Note how large each bucket will be, and return the most pool that this can take."""
+    room = 0
+    for table in range(keys.shape[1]):
+        for row in range(len(keys)):
+            bucket = buckets[_bucket(table, keys[row, table])]
+            if bucket[_WANTED] == bucket[_CAPACITY]:
+                room += 2 * bucket[_CAPACITY]
+            room += bucket[_WANTED] >= bucket[_CAPACITY]
+            bucket[_WANTED] += 1
+    return room
+
+
+@compiled
+def _append(buckets: Ints, pool: Ints, used: int, keys: Ints, first: int) -> int:
+    for table in range(keys.shape[1]):
+        for row in range(len(keys)):
+            bucket = buckets[_bucket(table, keys[row, table])]
+            if bucket[_WANTED] > bucket[_CAPACITY]:
+                for at in range(bucket[_SIZE]):
+                    pool[used + at] = pool[bucket[_START] + at]
+                bucket[_START], bucket[_CAPACITY] = used, bucket[_WANTED] + bucket[_SIZE] // 2
+                used += bucket[_CAPACITY]
+            pool[bucket[_START] + bucket[_SIZE]] = first + row
+            bucket[_SIZE] += 1
+    return used
+
+
+@compiled
+def _most_matching(
+    buckets: Ints, pool: Ints, ranks: Ints, matches: Bytes, keys: Ints, limit: int
+) -> Ints:
+    spans: Longs = np.empty((len(keys), 2), np.int64)
+    total = 0
+    for table in range(len(keys)):
+        bucket = buckets[_bucket(table, keys[table])]
+        spans[table, 0], spans[table, 1] = bucket[_START], bucket[_START] + bucket[_SIZE]
+        total += bucket[_SIZE]
+    paired, count = np.empty(total // 2 + 1, np.int32), 0
+    for table in range(len(keys)):
+        for row in pool[spans[table, 0] : spans[table, 1]]:
+            matches[np.uint32(row)] += 1
+            paired[count] = row
+            count += matches[np.uint32(row)] == 2
+
+    with_matches = np.zeros(len(keys) + 2, np.int64)
+    for row in paired[:count]:
+        with_matches[matches[row]] += ranks[row] != _REMOVED
+    level, room = len(keys), limit
+    while level > 2 and with_matches[level] < room:
+        room -= with_matches[level]
+        level -= 1
+    # The last level that fits only in part is thinned by rank.
+    last_rank = 2.0**31 * room / max(with_matches[level], 1)
+    chosen = 0
+    for row in paired[:count]:
+        paired[chosen] = row
+        if matches[row] >= level and ranks[row] != _REMOVED:
+            chosen += matches[row] > level or ranks[row] < last_rank
+
+    for table in range(len(keys)):
+        for row in pool[spans[table, 0] : spans[table, 1]]:
+            matches[np.uint32(row)] = 0
+    return paired[:chosen]

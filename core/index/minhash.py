@@ -1,0 +1,56 @@
+"""The default hash family: weighted min-hash, one hash to a half-key.
+
+Each hash picks the term with the least E / weight², where E is an exponential variate fixed by
+the term and the hash. Two sparse vectors pick the same term about as often as they share weight,
+which random projections cannot show at the low cosines that related passages have.
+"""
+
+import hashlib
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from latticetag.core.arrays import Floats, Ints, Longs
+from latticetag.core.compiled import compiled
+from latticetag.core.index.buckets import Buckets
+from latticetag.core.sparse import Rows
+
+HALF_KEYS = 64
+_WINDOWS = 1 << 14
+
+# A term reads its variates from a window of this table. SHAKE is the same in every release.
+_UNIFORM = np.frombuffer(hashlib.shake_128(b"latticetag").digest(4 * (_WINDOWS + HALF_KEYS)), "<u4")
+_EXPONENTIAL = -np.log((_UNIFORM + 0.5) / 2**32).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class MinHash:
+    @property
+    def tables(self) -> int:
+        return HALF_KEYS
+
+    def keys(self, vectors: Rows) -> Ints:
+        return _keys(*vectors, _EXPONENTIAL)
+
+    def candidates(self, buckets: Buckets, keys: Ints) -> Ints:
+        """Of the rows that match a pair of half-keys, those that match most."""
+        return buckets.most_matching(keys, limit=max(100, int(math.sqrt(buckets.rows))))
+
+
+@compiled
+def _keys(offsets: Longs, terms: Ints, values: Floats, exponential: Floats) -> Ints:
+    keys = np.zeros((len(offsets) - 1, HALF_KEYS), np.int32)
+    least = np.empty(HALF_KEYS, np.float32)
+    for row in range(len(keys)):
+        picked = keys[row]
+        for table in range(HALF_KEYS):
+            least[table] = np.inf
+        for at in range(offsets[row], offsets[row + 1]):
+            term, scale = terms[at], np.float32(1) / (values[at] * values[at])
+            window = exponential[(term >> 1) & (_WINDOWS - 1) :]
+            for table in range(HALF_KEYS):
+                draw = window[table] * scale
+                picked[table] = term if draw < least[table] else picked[table]
+                least[table] = draw if draw < least[table] else least[table]
+    return keys

@@ -1,0 +1,62 @@
+"""Exact cosines between a query and some of the stored rows."""
+
+import numpy as np
+
+from latticetag.core.arrays import Floats, Ints, Longs
+from latticetag.core.compiled import compiled
+
+_CELLS = 4096  # many times a query's terms, so that most look-ups end at an empty cell
+
+
+@compiled
+def shared_part(terms: Ints, values: Floats, holders: Ints) -> tuple[Longs, Ints, Floats]:
+    """The query without the terms that no row holds, on which its hashes would be wasted."""
+    offsets = np.zeros(2, np.int64)
+    shared_terms, shared = np.empty(len(terms), np.int32), np.empty(len(terms), np.float32)
+    for at in range(len(terms)):
+        shared_terms[offsets[1]], shared[offsets[1]] = terms[at], values[at]
+        offsets[1] += holders[terms[at] >> 1] > 0
+    return offsets, shared_terms[: offsets[1]], shared[: offsets[1]]
+
+
+@compiled
+def nearest(
+    query_terms: Ints,
+    query_values: Floats,
+    candidates: Ints,
+    wanted: int,
+    offsets: Longs,
+    terms: Ints,
+    values: Floats,
+    ranks: Ints,
+) -> tuple[Ints, Floats]:
+    """The nearest candidates that share a term with the query, nearest first, and their cosines."""
+    table = np.zeros(_CELLS, np.uint8)  # places in the query, plus 1
+    for at in range(len(query_terms)):
+        cell = (query_terms[at] >> 1) & (_CELLS - 1)
+        while table[cell]:
+            cell = (cell + 1) & (_CELLS - 1)
+        table[cell] = at + 1
+
+    rows, cosines = np.empty(wanted + 1, np.int32), np.empty(wanted + 1, np.float32)
+    found = 0
+    for row in candidates:
+        cosine = np.float32(0)
+        for at in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            cell = (terms[at] >> 1) & (_CELLS - 1)
+            while table[cell]:
+                if query_terms[table[cell] - 1] == terms[at]:
+                    cosine += query_values[table[cell] - 1] * values[at]
+                cell = (cell + 1) & (_CELLS - 1)
+        if cosine <= 0:
+            continue
+        place = found
+        while place and (
+            cosines[place - 1] < cosine
+            or (cosines[place - 1] == cosine and ranks[rows[place - 1]] > ranks[row])
+        ):
+            rows[place], cosines[place] = rows[place - 1], cosines[place - 1]
+            place -= 1
+        rows[place], cosines[place] = row, cosine
+        found = min(found + 1, wanted)
+    return rows[:found], cosines[:found]

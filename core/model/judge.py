@@ -1,0 +1,132 @@
+"""Judging one segment by itself, from a snapshot and the examples that are live now."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from latticetag.core.arrays import Floats, Ints
+from latticetag.core.index import Index, Neighbours
+from latticetag.core.model.facts import Facts
+from latticetag.core.model.snapshot import Snapshot
+from latticetag.core.sparse import Rows
+from latticetag.core.terms import Terms
+from latticetag.core.terms.glossary import Glossary
+from latticetag.core.terms.spelling import readable
+from latticetag.core.verdict import Lap, Verdict
+from latticetag.core.vote.ballot import Voter, correction
+from latticetag.core.weights.tfidf import Vectors
+
+EVIDENCE_WORDS = 5
+EVIDENCE_TERMS = 16
+CORRECTION_ODDS = 100.0
+NEWCOMER_VOTES = 3.0  # a label that the snapshot lacks has nothing but its votes
+
+
+@dataclass(frozen=True)
+class Judge:
+    snapshot: Snapshot
+    index: Index
+    facts: Facts
+    columns: Mapping[str, list[int]]
+    """Each live label's places in the snapshot: none if it is new, several after a merge."""
+    importance: Mapping[str, float]
+
+    def verdict(self, terms: Terms, lap: Lap) -> Verdict:
+        if not (self.columns and len(terms.ids)):
+            return Verdict({})
+        decider = self.snapshot.decider
+        vectors = self.snapshot.tfidf.weigh(Rows.one(terms.ids, terms.counts))
+        lap("terms")
+        found = self.index.search(vectors.core, decider.neighbours)
+        lap("search")
+        voters = self._voters(found)
+        odds = self._log_odds(decider.scores(vectors), decider.votes(voters, self.importance))
+        if corrected := correction(voters):
+            odds[corrected] = max(odds.values()) + math.log(CORRECTION_ODDS * len(odds))
+        best = max(odds.values())
+        chances = {label: math.exp(value - best) for label, value in odds.items()}
+        total = sum(chances.values())
+        verdict = Verdict(
+            scores={label: chance / total for label, chance in chances.items()},
+            familiarity=self._familiarity(odds, vectors, voters),
+            corrected=corrected is not None,
+            evidence=partial(self._evidence, terms, vectors, found, corrected),
+            candidates=found.candidates,
+            fell_back=found.fell_back,
+        )
+        lap("vote")
+        return verdict
+
+    def _voters(self, found: Neighbours) -> list[Voter]:
+        owners, facts = self.index.owners, self.facts.by_id
+        return [
+            Voter((fact := facts[owners[row]]).label, similarity, fact.taught_at)
+            for row, similarity in zip(
+                found.rows.tolist(), found.similarities.tolist(), strict=True
+            )
+        ]
+
+    def _log_odds(self, scores: list[float], votes: dict[str, float]) -> dict[str, float]:
+        odds = {}
+        for label, columns in self.columns.items():
+            vote = votes.get(label, 0.0)
+            if columns:
+                odds[label] = max(map(scores.__getitem__, columns)) + vote
+            else:
+                odds[label] = min(scores, default=0.0) + NEWCOMER_VOTES * vote
+        return odds
+
+    def _familiarity(self, odds: dict[str, float], vectors: Vectors, voters: list[Voter]) -> float:
+        """How far the best label stands out, times how much was said, against the least allowed."""
+        nearest = voters[0].similarity if voters else 0.0
+        if not (voters or vectors.full.terms.any()):
+            return 0.0
+        rest = sum(odds.values()) / len(odds) if len(odds) > 1 else 0.0
+        strength = (max(odds.values()) - rest) * float(vectors.lengths[0])
+        least = self.snapshot.decider.least_strength
+        return max(strength / least, nearest / 0.5) if least else math.inf
+
+    def _evidence(
+        self, terms: Terms, vectors: Vectors, found: Neighbours, corrected: str | None, label: str
+    ) -> list[str]:
+        """The words that spoke most for a label: by its weights, or else by its nearest example."""
+        columns = self.columns.get(label)
+        glossary, column, support = self.snapshot.glossary, 0, None
+        if columns and label != corrected:
+            column = columns[0]
+            support = self.snapshot.decider.support(vectors.full, column)
+        if support is None:
+            support, glossary = self._shared_with_precedent(terms, found, label)
+            column = 0
+        strongest = np.argsort(-support)[:EVIDENCE_TERMS]
+        strongest = strongest[support[strongest] > 0]
+        return _words(terms, strongest, partial(glossary.look_up, column))
+
+    def _shared_with_precedent(
+        self, terms: Terms, found: Neighbours, label: str
+    ) -> tuple[Floats, Glossary]:
+        for row in found.rows.tolist():
+            fact = self.facts.by_id[self.index.owners[row]]
+            if fact.label == label:
+                _, ids, values = self.index.vector(row)
+                weights = dict(zip(ids.tolist(), values.tolist(), strict=True))
+                shared = np.array([weights.get(term, 0) for term in terms.ids.tolist()], np.float32)
+                return shared * terms.counts, self._glossary_of(fact.heard().path, label)
+        return np.zeros_like(terms.counts), self.snapshot.glossary
+
+    def _glossary_of(self, path: list[str] | None, label: str) -> Glossary:
+        own = Glossary.fit([Counter(path if self.snapshot.glossary.words else ())])
+        columns = self.columns[label]
+        return own if own.words or not columns else self.snapshot.glossary.of_label(columns[0])
+
+
+def _words(terms: Terms, strongest: Ints, gloss: Callable[[Ints], list[str]]) -> list[str]:
+    spellings = [terms.spellings[origin] for origin in terms.origins[strongest].tolist()]
+    if all(map(str.isascii, spellings)):  # perhaps syllables, which the glossary can write
+        spellings = gloss(terms.ids[strongest]) or spellings
+    words = dict.fromkeys(map(readable, dict.fromkeys(spellings)))
+    return list(words)[:EVIDENCE_WORDS]

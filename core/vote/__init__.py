@@ -1,0 +1,1 @@
+"""From a vector and its neighbours to a probability for each label."""

@@ -1,0 +1,38 @@
+"""The neighbours' vote."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+NEAR_DUPLICATE = 0.75
+FAINT = 0.08  # a lone neighbour at this cosine gets half a vote
+LEAST_LABEL_SIZE = 0.1  # of the mean; a smaller label is not lifted further
+
+
+class Voter(NamedTuple):
+    label: str
+    similarity: float
+    taught_at: float
+
+
+def vote_shares(voters: Iterable[Voter], importance: Mapping[str, float]) -> dict[str, float]:
+    """Each label's share of the vote. Near neighbours count far more than distant ones."""
+    votes: dict[str, float] = {}
+    for label, similarity, _ in voters:
+        votes[label] = votes.get(label, 0.0) + similarity**3 * importance[label]
+    total = sum(votes.values()) + FAINT**3
+    return {label: vote / total for label, vote in votes.items()}
+
+
+def label_importance(sizes: Mapping[str, int]) -> dict[str, float]:
+    """Weights that give large and small labels an equal say."""
+    mean = sum(sizes.values()) / max(len(sizes), 1)
+    return {label: 1 / max(size / mean, LEAST_LABEL_SIZE) for label, size in sizes.items()}
+
+
+def correction(voters: list[Voter]) -> str | None:
+    """The label of the near-duplicate taught last, if one was taught after training."""
+    if not voters or voters[0].similarity < NEAR_DUPLICATE:
+        return None
+    rivals = [voter for voter in voters if voter.similarity >= 0.9 * voters[0].similarity]
+    latest = max(rivals, key=lambda voter: voter.taught_at)
+    return latest.label if latest.taught_at > 0 else None

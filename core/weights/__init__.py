@@ -1,0 +1,1 @@
+"""From expected counts to tf-idf vectors."""
