@@ -11,7 +11,7 @@ from latticetag.core.readers.source import MAX_LINE_BYTES, Source, check_length
 MAX_DEPTH = 64
 
 _UP_TO_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|"(?:[^"\\\n]++|\\.)*+")*+')
-_BETWEEN = re.compile(rb"(?:[\s,]|\xef\xbb\xbf)*+")
+_BETWEEN = re.compile(rb"(?:[\s,]|\xef\xbb\xbf|(?:#|//|```).*\n)*+")  # comments too
 _NEW_LINE_OBJECT = re.compile(rb'\n\{ ?"')
 
 
@@ -50,7 +50,7 @@ class _Splitter:
                 yield self._line, self._take(end)
             check_length("a JSON value", self._data)
             check_length("a JSON string", self._data[self._at :], MAX_LINE_BYTES)
-        if self._data.strip():
+        if not _BETWEEN.fullmatch(self._data + b"\n"):
             yield self._line, bytes(self._data)
 
     def _take(self, end: int) -> bytes:

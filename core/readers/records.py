@@ -48,12 +48,12 @@ def applied(work: Callable[[Segment], Result], record: Record) -> Result | Input
     try:
         return work(record.parse() if isinstance(record, Unparsed) else record)
     except InputError as error:
-        place = record.id[:80]
-        if isinstance(record, Unparsed):
-            offset = error.offset if isinstance(error, LineError) else 0
-            line = "" if record.line is None else f":{record.line + offset}"
-            place = f"{record.file}{line}: {place}"
-        return error.within(place)
+        named = error if repr(record.id) in str(error) else error.within(record.id[:80])
+        if isinstance(record, Segment):
+            return named
+        offset = error.offset if isinstance(error, LineError) else 0
+        line = "" if record.line is None else f":{record.line + offset}"
+        return named.within(record.file + line)
 
 
 def is_final(record: Record) -> bool:

@@ -114,7 +114,9 @@ def check_length(what: str, data: bytes | bytearray | str, limit: int = MAX_RECO
 
 
 def _unix_lines(text: bytes) -> bytes:
-    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+    if b"\r" not in text:
+        return text
+    return text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 def _is_telling(head: bytes) -> bool:

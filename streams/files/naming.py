@@ -1,6 +1,7 @@
 """An id for every row, so that no row silently replaces a different one."""
 
 import hashlib
+import unicodedata
 import warnings
 from collections import Counter
 from pathlib import Path
@@ -25,8 +26,8 @@ class Namer:
         self._labels: dict[str, str] = {}
 
     def name(self, row: TableRow) -> TableRow:
-        """Labels that differ only in case are one label, spelt as it first was."""
-        label = row.label and self._labels.setdefault(row.label.casefold(), row.label)
+        """Labels that differ only in case, width or a full stop are one, spelt as at first."""
+        label = row.label and self._labels.setdefault(_plain(row.label), row.label)
         row_id = self._given(row) if row.id else self._made_up(row)
         return (
             row if (row_id, label) == (row.id, row.label) else row._replace(id=row_id, label=label)
@@ -50,6 +51,10 @@ class Namer:
             )
         self._made[key] += 1
         return part_id(key, self._made[key])
+
+
+def _plain(label: str) -> str:
+    return unicodedata.normalize("NFKC", label).casefold().rstrip(".。")
 
 
 def _fingerprint(row: TableRow) -> str:

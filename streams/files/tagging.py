@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from latticetag.core.errors import InputError
-from latticetag.core.model import Model
+from latticetag.core.model.model import Model
 from latticetag.core.pipeline import Pipeline
 from latticetag.core.readers.records import Record, applied, load
 from latticetag.core.results import Label, Story

@@ -13,7 +13,7 @@ from latticetag.core.speech import Segment
 from latticetag.streams.files.processes import Codec, in_processes
 
 if TYPE_CHECKING:
-    from latticetag.core.model import Model
+    from latticetag.core import Model
 
 Report = dict[str, Any]
 
@@ -25,7 +25,7 @@ def reports(
 ) -> Iterator[Report | InputError]:
     model = None
     if model_file:
-        from latticetag.core.model import Model
+        from latticetag.core import Model
 
         model = Model.load(model_file)
     return in_processes(partial(applied, partial(_report, model)), records, processes, _JSON)
@@ -55,9 +55,6 @@ def _explained(model: "Model", segment: Segment) -> Report:
     return {
         "label": label.label,
         "confidence": label.confidence,
-        "words": {word: round(weight, 4) for word, weight in explanation.words.items()},
-        "neighbours": [
-            {"id": n.id, "label": n.label, "similarity": round(n.similarity, 4), "text": n.text}
-            for n in explanation.neighbours
-        ],
+        "words": explanation.words,
+        "neighbours": [near._asdict() for near in explanation.neighbours],
     }

@@ -13,7 +13,6 @@ from latticetag.streams.inspection.reports import Report
 BAR = 10
 RIVALS = 5
 FAINTEST = 0.01
-WORDS = 20
 
 
 def show(report: Report) -> None:
@@ -51,7 +50,7 @@ def _model(report: Report) -> Iterator[Text]:
         return
     label = printable(report["label"] or "(none of these)")
     yield Text.assemble(("label    ", "dim"), (label, "bold"), f" {report['confidence']:.2f}")
-    words = [f"{word} {weight:.2f}" for word, weight in report["words"].items()][:WORDS]
+    words = [f"{word} {weight:.2f}" for word, weight in report["words"].items()]
     yield Text.assemble(("words    ", "dim"), printable("  ".join(words)))
     for near in report["neighbours"]:
         line = f"{near['similarity']:.2f}  {near['label']}  {near['id']}  {near['text'][:60]}"

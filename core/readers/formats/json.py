@@ -14,7 +14,7 @@ from latticetag.core.readers.records import Record, expecting
 from latticetag.core.readers.source import Source
 from latticetag.core.speech import Segment
 
-_OPENING = re.compile(rb'\s*+(\{\s*+["}]|\[\s*+[{\[\]]|[{\[]\s*+$)')
+_OPENING = re.compile(rb'\s*+((#|//|```).*\s+)*+(\{\s*+["}]|\[\s*+[{\[\]]|[{\[]\s*+$)')
 
 
 def recognises(head: bytes) -> bool:

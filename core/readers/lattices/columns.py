@@ -2,10 +2,8 @@
 
 from collections.abc import Iterable
 from itertools import count
-from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from latticetag.core.arrays import Doubles, Ints
 from latticetag.core.errors import InputError
@@ -13,8 +11,6 @@ from latticetag.core.readers.markers import spoken
 from latticetag.core.speech import Lattice, limits
 
 IMPOSSIBLE = -1e6  # the score of an arc with no probability: a lattice holds finite numbers only
-
-Number = TypeVar("Number", np.int32, np.float32)
 
 
 def node_numbers(column: Doubles) -> Ints:
@@ -38,19 +34,12 @@ def assemble(
     numbers = np.fromiter(map(words.__getitem__, spellings), np.int32, len(spellings))
     return Lattice(
         words=list(words),
-        source=_frozen(source, np.int32),
-        target=_frozen(target, np.int32),
-        word=_frozen(numbers[token], np.int32),
-        score=_frozen(np.maximum(score, IMPOSSIBLE), np.float32),
-        acoustic=_frozen(np.maximum(acoustic, IMPOSSIBLE), np.float32),
-        times=_frozen(times, np.float32),
+        source=source.astype(np.int32, copy=False),
+        target=target.astype(np.int32, copy=False),
+        word=numbers[token],
+        score=np.maximum(score, IMPOSSIBLE).astype(np.float32),
+        acoustic=np.maximum(acoustic, IMPOSSIBLE).astype(np.float32),
+        times=times.astype(np.float32),
         start_node=ends[0],
         end_node=ends[1],
     )
-
-
-def _frozen(column: NDArray[Any], dtype: type[Number]) -> NDArray[Number]:
-    """Read-only like an event's columns, since Numba would compile again for writable ones."""
-    frozen = np.ascontiguousarray(column, dtype)
-    frozen.flags.writeable = False
-    return frozen

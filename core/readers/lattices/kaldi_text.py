@@ -1,6 +1,7 @@
 """Kaldi's text archives of lattices."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -12,6 +13,8 @@ from latticetag.core.readers.options import ReadOptions
 from latticetag.core.readers.records import LineError, Unparsed
 from latticetag.core.readers.source import Source, check_length, decode
 from latticetag.core.speech import Segment, limits
+
+_ARC = re.compile(rb"[0-9]+\s+[0-9]+\s+\S")
 
 
 def find_lattices(source: Source, options: ReadOptions) -> Iterator[Unparsed]:
@@ -41,6 +44,8 @@ def _split(source: Source) -> Iterator[tuple[int, bytes, bytes, int]]:
 
 
 def _parse(key: bytes, body: bytes, lines: int, options: ReadOptions) -> Segment:
+    if _ARC.match(key):
+        raise LineError("expected a key, got an arc: a blank line ends a lattice")
     limits.check_size("arcs", range(lines), limits.MAX_ARCS)
     text = np.frombuffer(body, np.uint8)
     arcs, spans = np.empty((6, lines)), np.zeros((lines, 2), np.int64)

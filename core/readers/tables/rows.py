@@ -18,7 +18,7 @@ TITLE_LINES = 30
 
 _JSON_TOKEN = re.compile(r'"((?:[^"\\]++|\\.)*+)"?\s*(:?)|([{}\[\]])')
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_RULE = re.compile(r"[-=:\s]*")
+_RULE = re.compile(r"[-=:`\s]*")
 
 
 class TableRow(NamedTuple):
@@ -52,7 +52,7 @@ def is_table(source: Source) -> bool:
 def _opens_with_row(head: str) -> bool:
     """A row has a label or a lattice, or else an id and nothing nested. It may outrun the head."""
     keys, depth, is_flat = set(), 0, True
-    for string, colon, bracket in _JSON_TOKEN.findall(head.lstrip("[ \t\n")):
+    for string, colon, bracket in _JSON_TOKEN.findall(head, head.find("{")):
         depth += (bracket in ("{", "[")) - (bracket in ("}", "]"))
         is_flat &= depth < 2
         if not depth:
