@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from latticetag.core.arrays import Floats, Ints
 from latticetag.core.index import Index, Neighbours
@@ -63,12 +64,9 @@ class Judge:
 
     def _voters(self, found: Neighbours) -> list[Voter]:
         owners, facts = self.index.owners, self.facts.by_id
-        return [
-            Voter((fact := facts[owners[row]]).label, similarity, fact.taught_at)
-            for row, similarity in zip(
-                found.rows.tolist(), found.similarities.tolist(), strict=True
-            )
-        ]
+        precedents = [facts[owners[row]] for row in found.rows.tolist()]
+        pairs = zip(precedents, found.similarities.tolist(), strict=True)
+        return [Voter(fact.label, similarity, fact.taught_at) for fact, similarity in pairs]
 
     def _log_odds(self, scores: list[float], votes: dict[str, float]) -> dict[str, float]:
         odds = {}
@@ -124,7 +122,9 @@ class Judge:
         return own if own.words or not columns else self.snapshot.glossary.of_label(columns[0])
 
 
-def _words(terms: Terms, strongest: Ints, gloss: Callable[[Ints], list[str]]) -> list[str]:
+def _words(
+    terms: Terms, strongest: NDArray[np.intp], gloss: Callable[[Ints], list[str]]
+) -> list[str]:
     spellings = [terms.spellings[origin] for origin in terms.origins[strongest].tolist()]
     if all(map(str.isascii, spellings)):  # perhaps syllables, which the glossary can write
         spellings = gloss(terms.ids[strongest]) or spellings

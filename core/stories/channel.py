@@ -100,7 +100,9 @@ class Channel:
         channel._timeline, channel._labels = Timeline(*timeline), labels
         channel._belief = np.frombuffer(belief).reshape(context.STAGES, -1).copy()
         channel._unsettled = [_Unsettled(Clip(*clip), *rest) for clip, *rest in unsettled]
-        channel._open = story and OpenStory(*story[:2], Clip(*story[2]), *story[3:])
+        if story:
+            channel._open = OpenStory(*story)
+            channel._open.first = Clip(*channel._open.first)
         return channel
 
     def _follow(self, segment: Segment, verdict: Verdict) -> Answer:

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from latticetag.core.speech import Seconds, Segment
 
 SILENCE: Seconds = 30.0
-"""A pause that ends a story; also how far out of order a segment may be and still find its place."""
+"""A pause that ends a story; also how far out of order a segment can find its place."""
 RESTART: Seconds = 5.0  # a clock that jumps back to below this has started again
 REMEMBERED_SEGMENTS = 64
 _KEY_SIZE = 8

@@ -67,10 +67,7 @@ def strings(fields: Fields, name: str) -> list[str]:
 
 
 def column(fields: Fields, name: str, dtype: type[Number]) -> NDArray[Number]:
-    """Packed little-endian 32-bit values, or a plain array.
-
-    Either way the result is read-only, since Numba compiles again for writable arrays.
-    """
+    """Packed little-endian 32-bit values, or a plain array."""
     value = fields.get(name)
     if type(value) is list:
         value = _packed(name, value, dtype)

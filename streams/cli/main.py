@@ -5,6 +5,7 @@ functions.
 """
 
 import importlib
+import io
 import os
 import pkgutil
 import sys
@@ -31,6 +32,8 @@ def build_app() -> typer.Typer:
 def main() -> None:
     # Our arrays are small: idle BLAS threads would only slow the start and take CPU.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # JSON is UTF-8, whatever the locale
     try:
         build_app()(prog_name="latticetag")
     except (LatticetagError, OSError) as error:
