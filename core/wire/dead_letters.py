@@ -1,7 +1,7 @@
 """A record that could not be used, with where it came from and why."""
 
-from dataclasses import asdict, dataclass, replace
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 import msgpack
 
@@ -20,6 +20,7 @@ class DeadLetter:
     topic: str
     partition: int
     offset: int
+    """-1 for a story, which the broker never took."""
     timestamp: float
     """The source record's, in seconds since 1970."""
     reason: Reason
@@ -29,6 +30,10 @@ class DeadLetter:
     truncated: bool = False
     """The key or value was too large to keep whole."""
 
+    @property
+    def source(self) -> str:
+        return f"{self.topic}/{self.partition}@{self.offset}"
+
     def within(self, value_bytes: int) -> "DeadLetter":
         """The same letter, with at most so much of the value."""
         key, value = self.key and self.key[:MAX_KEY_BYTES], self.value and self.value[:value_bytes]
@@ -36,8 +41,11 @@ class DeadLetter:
         error = self.error[:MAX_ERROR_LENGTH]
         return replace(self, key=key, value=value, error=error, truncated=truncated)
 
+    def to_record(self) -> dict[str, Any]:
+        return {field: getattr(self, field) for field in self.__slots__}
+
     def to_bytes(self) -> bytes:
-        data: bytes = msgpack.packb({"version": VERSION, **asdict(self)})
+        data: bytes = msgpack.packb({"version": VERSION, **self.to_record()})
         return data
 
     @classmethod

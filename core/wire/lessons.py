@@ -53,7 +53,7 @@ def encode_lesson(lesson: Lesson) -> bytes:
 
 
 def decode_lesson(data: bytes | None, taught_at: Seconds | None = None) -> Lesson:
-    """Raises InputError, and nothing else, whatever the bytes. `taught_at` overrides the event's."""
+    """Raises only InputError, whatever the bytes. `taught_at` overrides the event's own."""
     fields = unpack(data, VERSION)
     match action := optional(fields, "action", str):
         case "teach" | None:

@@ -15,6 +15,7 @@ from aiokafka.protocol.metadata import MetadataRequest
 
 from latticetag.core.wire.fields import MAX_EVENT_BYTES
 from latticetag.streams.kafka.errors import BrokerError, SettingsError
+from latticetag.streams.kafka.inflation import limit_inflation
 from latticetag.streams.kafka.settings import Settings
 
 BATCH_BYTES = 256 * 1024
@@ -26,6 +27,7 @@ logging.getLogger("aiokafka").addHandler(logging.NullHandler())
 
 def new_consumer(settings: Settings, **options: Any) -> AIOKafkaConsumer:
     """A consumer that commits nothing by itself and skips aborted transactions."""
+    limit_inflation()
     defaults = {
         "enable_auto_commit": False,
         "auto_offset_reset": "earliest",
@@ -91,8 +93,8 @@ def _explain(settings: Settings, error: Exception) -> str:
     match error:
         case errors.SaslAuthenticationFailed():
             return (
-                f"the login of {settings.sasl_username!r} was refused; check LATTICETAG_SASL_USERNAME,"
-                f" _PASSWORD and _MECHANISM ({settings.sasl_mechanism})"
+                f"the login of {settings.sasl_username!r} was refused; check"
+                f" LATTICETAG_SASL_USERNAME, _PASSWORD and _MECHANISM ({settings.sasl_mechanism})"
             )
         case errors.UnsupportedSaslMechanismError():
             return f"it does not take {settings.sasl_mechanism}; set LATTICETAG_SASL_MECHANISM"

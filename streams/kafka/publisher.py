@@ -10,7 +10,7 @@ from typing import Any, Self, TypeVar
 
 from aiokafka import AIOKafkaProducer, errors
 
-from latticetag.core.errors import InputError
+from latticetag.core.errors import LimitError
 from latticetag.core.speech import Example, Segment
 from latticetag.core.wire.events import encode_segment
 from latticetag.core.wire.lessons import Forget, Relabel, encode_lesson
@@ -55,7 +55,7 @@ class AsyncPublisher:
             if self._producer is None:
                 producer = new_producer(self.settings)
                 try:
-                    await self._in_time(producer.start())
+                    await self.in_time(producer.start())
                 except BaseException:
                     await producer.stop()
                     raise
@@ -64,16 +64,19 @@ class AsyncPublisher:
 
     async def publish(self, segment: Segment) -> None:
         """Send a segment, which must name its channel, to be labelled."""
-        value = encode_segment(segment)
-        key = (segment.channel or "").encode()
-        await self.send(Topic.LATTICES, key, value, f"segment {segment.id!r}")
+        name = f"segment {segment.id!r}"
+        try:
+            value = encode_segment(segment)
+        except LimitError as error:
+            raise error.within(name) from None
+        await self.send(Topic.LATTICES, (segment.channel or "").encode(), value, name)
 
     async def teach(self, example: Example) -> None:
         """Teaching an id again replaces it."""
         name = f"example {example.id!r}"
         try:
             value = encode_lesson(example)
-        except InputError as error:
+        except LimitError as error:
             raise error.within(name) from None
         await self.send(Topic.EXAMPLES, example.id.encode(), value, name)
 
@@ -91,16 +94,16 @@ class AsyncPublisher:
         if self._failures:
             await self.flush()
         producer = await self.connect(topic)
-        delivery = await self._in_time(self._enqueue(producer, topic, key, value), name)
+        delivery = await self.in_time(self._enqueue(producer, topic, key, value), name)
         self._unconfirmed[delivery] = name
         delivery.add_done_callback(self._settle)
 
     async def flush(self) -> None:
         """Wait until the broker has everything sent so far."""
         if self._unconfirmed:
-            await self._in_time(asyncio.wait(list(self._unconfirmed)))
+            await self.in_time(asyncio.wait(list(self._unconfirmed)))
         if self._failures:
-            await self._give_up()
+            raise await self._give_up()
 
     async def close(self) -> None:
         try:
@@ -122,7 +125,7 @@ class AsyncPublisher:
         if (name := self._unconfirmed.pop(delivery, None)) and error:
             self._failures.append((name, error))
 
-    async def _in_time(self, work: Awaitable[Result], name: str = "") -> Result:
+    async def in_time(self, work: Awaitable[Result], name: str = "") -> Result:
         try:
             async with asyncio.timeout(self.settings.delivery_timeout):
                 return await work
@@ -132,9 +135,9 @@ class AsyncPublisher:
             problem = error
         names = [*self._unconfirmed.values(), *filter(None, [name])] or ["the connection"]
         self._failures += [(name, problem) for name in names]
-        return await self._give_up()
+        raise await self._give_up()
 
-    async def _give_up(self) -> Any:
+    async def _give_up(self) -> DeliveryError:
         """A failure breaks the producer's sequence numbers, so the next send takes a new one."""
         failures, self._failures = self._failures, []
         await self._disconnect()
@@ -142,7 +145,9 @@ class AsyncPublisher:
         others = f" and {len(failures) - 1:,} more" if len(failures) > 1 else ""
         too_large = isinstance(error, errors.MessageSizeTooLargeError)
         cause = "larger than the topic's max.message.bytes" if too_large else error
-        raise DeliveryError(f"Kafka at {self.settings.broker} did not take {name}{others}: {cause}")
+        return DeliveryError(
+            f"Kafka at {self.settings.broker} did not take {name}{others}: {cause}"
+        )
 
     async def _disconnect(self) -> None:
         producer, self._producer = self._producer, None
@@ -156,7 +161,7 @@ class AsyncPublisher:
 
 
 class Publisher:
-    """An AsyncPublisher for plain Python. It works in a thread, and flushes on exit at the latest."""
+    """An AsyncPublisher for plain Python. Threads may share it. It flushes on exit."""
 
     def __init__(self, settings: Settings | None = None, **overrides: Any) -> None:
         self._publisher = AsyncPublisher(settings, **overrides)

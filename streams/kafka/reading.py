@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager
+from typing import TypeAlias
 
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 
@@ -10,7 +11,7 @@ from latticetag.streams.kafka.clients import new_consumer
 from latticetag.streams.kafka.errors import BrokerError
 from latticetag.streams.kafka.settings import Settings
 
-Record = ConsumerRecord
+Record: TypeAlias = ConsumerRecord
 Offsets = dict[TopicPartition, int]
 
 RECORDS_PER_TURN = 200  # after so many, the loop's other tasks get their turn
@@ -20,7 +21,7 @@ class Reader:
     """Reads given partitions from given offsets, one stretch at a time."""
 
     def __init__(self, settings: Settings, consumer: AIOKafkaConsumer) -> None:
-        self._settings = settings
+        self.settings = settings
         self._consumer = consumer
 
     async def starts(self, partitions: Iterable[TopicPartition]) -> Offsets:
@@ -52,8 +53,8 @@ class Reader:
                 if record.offset < ends[record.topic, record.partition]:
                     yield record
             unread = {tp for tp in unread if await self.position(tp) < ends[tp]}
-            if unread and clock() - last_news > self._settings.delivery_timeout:
-                raise BrokerError(f"Kafka at {self._settings.broker} stopped answering")
+            if unread and clock() - last_news > self.settings.delivery_timeout:
+                raise BrokerError(f"Kafka at {self.settings.broker} stopped answering")
 
     async def read_all(self, partitions: Iterable[TopicPartition]) -> AsyncIterator[Record]:
         """Everything that the partitions hold now."""
@@ -61,15 +62,18 @@ class Reader:
         async for record in self.read(await self.starts(ends), ends):
             yield record
 
-    async def read_table(self, partition: TopicPartition) -> dict[bytes, bytes]:
-        """A changelog's last value for each key that has not been deleted."""
-        table = {}
-        async for record in self.read_all([partition]):
+    async def read_tables(
+        self, partitions: Iterable[TopicPartition]
+    ) -> dict[TopicPartition, dict[bytes, bytes]]:
+        """For each partition of a changelog, the last value of every key that is not deleted."""
+        tables: dict[TopicPartition, dict[bytes, bytes]] = {tp: {} for tp in partitions}
+        async for record in self.read_all(tables):
+            table = tables[record.topic, record.partition]
             if record.value is None:
                 table.pop(record.key, None)
             else:
                 table[record.key] = record.value
-        return table
+        return tables
 
     def seek(self, starts: Mapping[TopicPartition, int]) -> None:
         """Choose where `poll` goes on."""

@@ -64,6 +64,8 @@ class Settings(BaseSettings):
     """Seconds that a channel's next segment may be overdue before its story is closed."""
     drop_after: PositiveFloat = 900
     """Seconds that it may be overdue before the channel's context is dropped."""
+    max_channels: PositiveInt = 30_000
+    """The most channels remembered, shared evenly among the partitions. The idlest go first."""
     refit_after: PositiveFloat = 5
     """Seconds without a further lesson after which a new snapshot is fitted."""
     refit_interval: PositiveFloat = 900

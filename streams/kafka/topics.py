@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Collection
-from enum import StrEnum
+from enum import Enum
 
 from aiokafka import TopicPartition, errors
 from aiokafka.admin import AIOKafkaAdminClient, NewPartitions, NewTopic
@@ -16,7 +16,7 @@ from latticetag.streams.kafka.settings import Settings
 DAY_MS = 86_400_000
 
 
-class Topic(StrEnum):
+class Topic(Enum):
     LATTICES = "lattices"
     LABELS = "labels"
     STORIES = "stories"
@@ -30,7 +30,7 @@ class Topic(StrEnum):
 
     def of(self, settings: Settings) -> str:
         """The topic's name in Kafka."""
-        return f"{settings.app}.{self}"
+        return f"{settings.app}.{self.value}"
 
     def partition(self, settings: Settings, number: int = 0) -> TopicPartition:
         return TopicPartition(self.of(settings), number)
