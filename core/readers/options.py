@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from latticetag.core.errors import InputError
 
@@ -12,7 +13,7 @@ class OptionError(InputError):
     """An option is missing or wrong for a whole file, so none of the file is read."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ReadOptions:
     """Whatever is None is judged from the content."""
 
@@ -37,11 +38,16 @@ class ReadOptions:
         """Kaldi writes every word as a number, or none. Word 0 is silence either way."""
         if not re.fullmatch("[0-9]*", "".join(tokens)) or set(tokens) <= {"", "0"}:
             return ["" if token == "0" else token for token in tokens]
-        if (symbols := self.symbols) is None:
+        if self.symbols is None:
             raise OptionError("the words are numbers: name their table with --symbols words.txt")
         try:
-            return [symbols[int(token)] if token and token != "0" else "" for token in tokens]
-        except (KeyError, ValueError) as error:
+            return list(map(self._spellings.__getitem__, tokens))
+        except KeyError as error:
             raise InputError(
-                f"word {error} is not in --symbols: give the words.txt that the decoder used"
+                f"word {error.args[0][:20]} is not in --symbols: give the words.txt that the decoder used"
             ) from None
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        written = {str(number): word for number, word in (self.symbols or {}).items()}
+        return written | {"0": "", "": ""}

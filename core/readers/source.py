@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from pathlib import PurePath
 from typing import BinaryIO
 
@@ -123,7 +123,7 @@ def _is_telling(head: bytes) -> bool:
     """Whether to stop waiting on a pipe. A key, a cue's number or a bare arc settles nothing."""
     if len(head) >= HEAD_BYTES or b"\0" in head[:-1] or re.match(rb'\s*\{\s*"[^}]*\}', head):
         return True
-    statements = _STATEMENT.findall(_unix_lines(head))
+    statements = [line[1] for line in islice(_STATEMENT.finditer(_unix_lines(head)), 9)]
     return len(statements) > 8 or not all(map(_PREAMBLE.fullmatch, statements))
 
 

@@ -24,7 +24,8 @@ _NOTE = re.compile(rb"(NOTE|STYLE|REGION|WEBVTT)(\s|$)")
 
 
 def recognises(head: bytes) -> bool:
-    return head.startswith(b"WEBVTT") or bool(_TIMING.search(head.decode(errors="replace")))
+    has_timing = b"-->" in head and _TIMING.search(head.decode(errors="replace"))
+    return bool(has_timing or head.startswith(b"WEBVTT"))
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Record]:

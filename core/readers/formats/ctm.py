@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from latticetag.core.errors import InputError
 from latticetag.core.readers.cutting import Cutter
@@ -23,7 +24,7 @@ _STATEMENT = re.compile(rb"^[ \t]*[^\s;].*$", re.MULTILINE)
 
 
 def recognises(head: bytes) -> bool:
-    lines = _STATEMENT.findall(head)[:20]
+    lines = [line[0] for line in islice(_STATEMENT.finditer(head), 10)]
     return 2 * sum(b"." in line and bool(_LINE.match(line)) for line in lines) >= max(len(lines), 1)
 
 

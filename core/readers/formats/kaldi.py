@@ -15,7 +15,8 @@ _BARE_ARC = re.compile(rb"\s*\S+[ \t]*\n[ \t]*0[ \t]+\d+([ \t]+\S+){1,2}[ \t]*\n
 
 
 def recognises(head: bytes) -> bool:
-    return bool(_BINARY.match(head) or _WEIGHTED_ARC.search(head) or _BARE_ARC.match(head))
+    has_weights = b"," in head and _WEIGHTED_ARC.search(head)
+    return bool(has_weights or _BINARY.match(head) or _BARE_ARC.match(head))
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Record]:

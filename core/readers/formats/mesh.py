@@ -18,7 +18,7 @@ _USED = (b"name", b"numaligns", b"posterior", b"align", b"info")
 
 
 def recognises(head: bytes) -> bool:
-    return bool(_SIZE.search(head))
+    return b"numaligns" in head and bool(_SIZE.search(head))
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Record]:

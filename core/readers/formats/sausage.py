@@ -20,7 +20,7 @@ _COUNT, _ENTRY = struct.Struct("<xI"), struct.Struct("<xixf")  # each value foll
 
 
 def recognises(head: bytes) -> bool:
-    return bool(_BINARY.match(head) or _TEXT.search(head))
+    return bool(_BINARY.match(head) or (b"[" in head and _TEXT.search(head)))
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Record]:

@@ -12,7 +12,7 @@ from latticetag.core.readers.source import Source, check_length
 _OPENING = re.compile(
     rb"\s*+(#.*\s+)*+(V|VERSION|U|UTTERANCE|N|NODES|I|base|start|\w+scale|lmname|wdpenalty)=\S"
 )
-_NEXT_HEADER = re.compile(rb"\n(?=# Lattice generated|VERSION=|UTTERANCE=)")
+_HEADER_LINES = (b"\nVERSION=", b"\nUTTERANCE=", b"\n# Lattice generated")
 _LINKS = re.compile(rb"\s(?:L|LINKS)=([0-9]{1,9})\s")
 _UTTERANCE = re.compile(rb'^[ \t]*U(?:TTERANCE)?=(?:"([^"\n]+)"|(\S+))', re.MULTILINE)
 _HEADER_BYTES = 4096
@@ -53,8 +53,12 @@ def _split(source: Source) -> Iterator[tuple[int, bytes]]:
 
 
 def _end(data: bytes, at: int, first_link: int) -> int | None:
-    if header := _NEXT_HEADER.search(data, first_link):
-        return header.end()
+    """At the next header, or with the last link that its own header promised."""
+    end = len(data)
+    for opening in _HEADER_LINES:
+        end = data.find(opening, first_link, end) + 1 or end
+    if end < len(data):
+        return end
     links = _LINKS.search(data, at, first_link)
     is_whole = links and data.count(b"\nJ=", at) == int(links[1])
     return len(data) if is_whole and data.find(b"I=", at, first_link) >= 0 else None

@@ -18,6 +18,9 @@ TITLE_LINES = 30
 
 _JSON_TOKEN = re.compile(r'"((?:[^"\\]++|\\.)*+)"?\s*(:?)|([{}\[\]])')
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_CONTENT_COLUMN = re.compile(r"\b(id|text|lattice)\b", re.IGNORECASE)
+_RECOGNISERS_KEYS = {"result", "results", "words", "segments", "tokens", "avg_logprob"}
+_RECOGNISERS_KEYS |= {"alternatives", "partial", "nbest", "displaytext", "recognitionstatus"}
 _RULE = re.compile(r"[-=:`\s]*")
 
 
@@ -42,7 +45,7 @@ def is_table(source: Source) -> bool:
     """As opposed to a recogniser's output or plain text."""
     if json.recognises(source.head):
         return _opens_with_row(source.head.decode(errors="replace"))
-    lines = source.head.decode(errors="replace").strip().split("\n")[:TITLE_LINES]
+    lines = source.head.decode(errors="replace").strip().split("\n", TITLE_LINES)[:TITLE_LINES]
     has_header = source.head.startswith(_WORKBOOKS) or any(
         _header(line, number == 0) for number, line in enumerate(lines)
     )
@@ -50,17 +53,16 @@ def is_table(source: Source) -> bool:
 
 
 def _opens_with_row(head: str) -> bool:
-    """A row has a label or a lattice, or else an id and nothing nested. It may outrun the head."""
-    keys, depth, is_flat = set(), 0, True
-    for string, colon, bracket in _JSON_TOKEN.findall(head, head.find("{")):
+    """A row has a label, a lattice, or an id and no recogniser's keys. It may outrun the head."""
+    keys, depth = set(), 0
+    for token in _JSON_TOKEN.finditer(head, head.find("{")):
+        string, colon, bracket = token.groups()
         depth += (bracket in ("{", "[")) - (bracket in ("}", "]"))
-        is_flat &= depth < 2
         if not depth:
             break
         if colon and depth == 1:
             keys.add(string.lower())
-    is_result = not is_flat or not keys.isdisjoint(("partial", "displaytext", "recognitionstatus"))
-    return not keys.isdisjoint(("label", "lattice")) or ("id" in keys and not is_result)
+    return bool(keys & {"label", "lattice"} or ("id" in keys and not keys & _RECOGNISERS_KEYS))
 
 
 def read_table(source: Source) -> Iterator[TableRow | InputError]:
@@ -123,6 +125,8 @@ def _by_name(names: list[str], values: list[str], separator: str) -> dict[str, s
 
 def _header(line: str, may_be_lone: bool) -> tuple[str, list[str]] | None:
     """The separator and the columns' names, if this line names two of ours, or one in short."""
+    if not _CONTENT_COLUMN.search(line):
+        return None
     choices = [(separator, _names(cells.split(line, separator))) for separator in SEPARATORS]
     separator, names = max(choices, key=lambda choice: len(set(choice[1]) & set(COLUMNS)))
     known = set(names) & set(COLUMNS)
