@@ -43,9 +43,8 @@ class ReadOptions:
         try:
             return list(map(self._spellings.__getitem__, tokens))
         except KeyError as error:
-            raise InputError(
-                f"word {error.args[0][:20]} is not in --symbols: give the words.txt that the decoder used"
-            ) from None
+            remedy = "give the words.txt that the decoder used"
+            raise InputError(f"word {error.args[0][:20]} is not in --symbols: {remedy}") from None
 
     @cached_property
     def _spellings(self) -> dict[str, str]:

@@ -10,7 +10,6 @@ from latticetag.core.readers.records import Record, applied, load
 from latticetag.core.results import Label, Story
 from latticetag.core.speech import Seconds, Segment, limits
 from latticetag.core.stories import Channel
-from latticetag.streams.cli.output import json_line
 from latticetag.streams.files.airing import on_air
 from latticetag.streams.files.packing import pack_segment, unpack_segment
 from latticetag.streams.files.processes import TEXT, Codec, in_processes
@@ -18,14 +17,18 @@ from latticetag.streams.files.reading import sound
 
 
 def tag_alone(
-    records: Iterator[Record], model: Model, aired_at: Seconds | None, processes: int
+    records: Iterator[Record],
+    model: Model,
+    aired_at: Seconds | None,
+    processes: int,
+    render: Callable[[Label], str],
 ) -> Iterator[str | InputError]:
-    """Each label as a JSON line."""
+    """Each label as text, which is rendered where the label is made."""
 
     def tag(segment: Segment) -> str:
         if aired_at is not None:
             segment = replace(segment, aired_at=aired_at + segment.start)
-        return json_line(model.tag(segment).to_record())
+        return render(model.tag(segment))
 
     return in_processes(lambda record: applied(tag, record), records, processes, TEXT)
 

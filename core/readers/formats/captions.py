@@ -14,6 +14,9 @@ from latticetag.core.readers.source import Source, decode
 from latticetag.core.speech import Network, Segment, limits
 
 ROLLING_GAP = 0.05  # seconds; a line that the next cue shows again within it was said once
+MAX_CUE_LINES = 1_000
+
+Line = tuple[int, bytes]
 
 _TIME = r"(?:([0-9]{1,6}):)?([0-9]{1,2}):([0-9]{1,2}(?:[.,][0-9]{1,6})?)"
 _TIMING = re.compile(rf"^[ \t]*(\[)?{_TIME}[ \t]*-->[ \t]*{_TIME}(?(1)\](.*)|(?:[ \t].*)?$)", re.M)
@@ -48,34 +51,41 @@ def read(source: Source, options: ReadOptions) -> Iterator[Record]:
 
 
 def _cues(source: Source) -> Iterator[tuple[Span, list[str]] | InputError]:
-    span: Span | None = None
-    lines: list[str] = []
-    previous, is_apart = 0, False
+    for (number, opening), *lines in _paragraphs(source):
+        try:
+            if timing := _TIMING.match(decode(opening)):
+                start, end = _seconds(*timing.group(2, 3, 4)), _seconds(*timing.group(5, 6, 7))
+                texts = [timing[8] or "", *(decode(line) for _, line in lines)]
+                plain = (html.unescape(_NOT_SPEECH.sub("", text)).split() for text in texts)
+                yield (start, max(start, end)), [" ".join(words) for words in plain if words]
+            elif b"-->" in opening and not _NOTE.match(opening):
+                raise InputError("expected times such as `00:01.000 --> 00:02.000`")
+        except InputError as error:
+            yield error.within(f"{source.name}:{number}")
+
+
+def _paragraphs(source: Source) -> Iterator[list[Line]]:
+    """Each begins with a cue's times or a note. Blank lines are no guide: YouTube's hold some."""
+    lines: list[Line] = []
     for number, line in source.lines():
-        follows_gap, previous = number > previous + 1, number
-        timing = _TIMING.match(line.decode(errors="replace"))
-        if timing or b"-->" in line or (follows_gap and _NOTE.match(line)):
-            if b"-->" in line and lines and not follows_gap and (is_apart or lines[-1].isdigit()):
-                lines.pop()  # it names the cue that begins here
-            if span:
-                yield span, lines
-            span, lines = None, []
-            if timing:
-                span = _seconds(*timing.group(2, 3, 4)), _seconds(*timing.group(5, 6, 7))
-                span = span[0], max(span)
-            elif not _NOTE.match(line):
-                yield InputError(f"{source.name}:{number}: expected `00:01.000 --> 00:02.000`")
-        if span and (not timing or timing[8]):
-            try:
-                text = decode(line).partition("]")[2] if timing else decode(line)
-            except InputError as error:
-                yield error.within(f"{source.name}:{number}")
-                continue
-            lines.append(" ".join(html.unescape(_NOT_SPEECH.sub("", text)).split()))
-            limits.check_size("lines in a cue", lines, 1_000)
-            is_apart = follows_gap and not timing
-    if span:
-        yield span, lines
+        if lines and b"-->" in line:
+            yield lines[:-1] if _ends_with_name(lines, number) else lines
+            lines = []
+        elif lines and number > lines[-1][0] + 1 and _NOTE.match(line):
+            yield lines
+            lines = []
+        lines.append((number, line))
+        limits.check_size("lines in a cue", lines, MAX_CUE_LINES)
+    if lines:
+        yield lines
+
+
+def _ends_with_name(lines: list[Line], next_cue: int) -> bool:
+    """Of the next cue. Two of three signs will do: a gap above, none below, and being a number."""
+    if len(lines) < 2:
+        return False
+    (before, _), (last, text) = lines[-2:]
+    return (last > before + 1) + (next_cue == last + 1) + text.isdigit() >= 2
 
 
 def _seconds(hours: str | None, minutes: str, seconds: str) -> float:

@@ -2,11 +2,15 @@
 
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from latticetag.streams.cli import reading
+from latticetag.streams.cli.output import json_line
+
+if TYPE_CHECKING:
+    from latticetag.core.results import Label, Story
 
 commands = typer.Typer()
 
@@ -39,7 +43,6 @@ def tag(
     from latticetag.core import Model
     from latticetag.core.errors import InputError
     from latticetag.core.results import Story
-    from latticetag.streams.cli.output import json_line
     from latticetag.streams.files.processes import usable
     from latticetag.streams.files.reading import find_final_segments, sound
     from latticetag.streams.files.tagging import tag_alone, tag_channel
@@ -50,16 +53,22 @@ def tag(
         reading.check_output(stories, [*files, model, lattices, symbols])
     options = reading.read_options(format, symbols, acoustic_scale, frame_shift)
     records = find_final_segments(files, options, lattices)
-    arguments = records, Model.load(model), reading.parse_time(aired_at)
-    processes = usable(processes, [*files, lattices])
+    when, processes = reading.parse_time(aired_at), usable(processes, [*files, lattices])
+    judge = Model.load(model)
     with reading.BadRecords() as bad, ExitStack() as stack:
         if channel is None:
-            for line in reading.progress(sound(tag_alone(*arguments, processes), bad), "Tagging"):
+            lines = tag_alone(records, judge, when, processes, _line)
+            for line in reading.progress(sound(lines, bad), "Tagging"):
                 print(line, flush=True)
             return
         kept = stack.enter_context(stories.open("w", 1, encoding="utf-8")) if stories else None
-        for result in reading.progress(tag_channel(*arguments, processes, channel, bad), "Tagging"):
+        results = tag_channel(records, judge, when, processes, channel, bad)
+        for result in reading.progress(results, "Tagging"):
             if not isinstance(result, Story):
-                print(json_line(result.to_record()), flush=True)
+                print(_line(result), flush=True)
             elif kept:
-                print(json_line(result.to_record()), file=kept)
+                print(_line(result), file=kept)
+
+
+def _line(result: "Label | Story") -> str:
+    return json_line(result.to_record())

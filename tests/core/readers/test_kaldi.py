@@ -110,6 +110,13 @@ def test_a_chain_models_costs_are_taken_as_they_are():
     assert "call for about 1" in error(rivals(-3), acoustic_scale=0.06)
 
 
+def test_small_costs_that_no_beam_would_keep_are_scaled():
+    far_apart = rivals(-3).replace("-297", "-240")
+    with pytest.warns(InputWarning, match="assuming --acoustic-scale 0.1"):
+        assert slots(*segments(far_apart)) == [{"rain": 0.998, "floods": 0.002}]
+    assert slots(*segments(far_apart, acoustic_scale=0.05))[0]["floods"] == 0.047
+
+
 def test_symbol_tables():
     table = "\ufeff<eps> 0\r\n\r\n  café\t7 \r\n"
     assert read_symbols(io.BytesIO(table.encode()), "words.txt") == {0: "<eps>", 7: "café"}
