@@ -52,7 +52,7 @@ class Panel:
 
 LAG = f"max by (partition) ({metric('consumer_lag')})"
 SILENCE = f"time() - max by (channel) ({metric('channel_last_heard_timestamp_seconds')})"
-FINAL_LABELS = f"(({rate('labels_total')} or vector(0)) + {rate('null_labels_total')})"
+FINAL_LABELS = f"({rate('confidence_count')} + {rate('null_labels_total')})"
 MODELS = f"count by (version) ({metric('model_info')})"
 CHANGELOG_LAG = f"max by (instance, changelog) ({metric('changelog_lag')})"
 CPU = 'rate(process_cpu_seconds_total{job="$job"}[$__rate_interval])'

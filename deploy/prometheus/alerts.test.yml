@@ -105,9 +105,9 @@ tests:
 
   - interval: 1m
     input_series:
-      - {series: 'latticetag_events_total{job="bad"}', values: 0+100x240}
+      - {series: 'latticetag_confidence_count{job="bad"}', values: 0+90x199 18000+40x40}
       - {series: 'latticetag_null_labels_total{job="bad"}', values: 0+10x199 2000+60x40}
-      - {series: 'latticetag_events_total{job="always-chatty"}', values: 0+100x240}
+      - {series: 'latticetag_confidence_count{job="always-chatty"}', values: 0+40x240}
       - {series: 'latticetag_null_labels_total{job="always-chatty"}', values: 0+60x240}
     alert_rule_test:
       - alertname: LatticetagNullsRising
@@ -115,7 +115,7 @@ tests:
         exp_alerts:
           - exp_labels: {job: bad, severity: warning}
             exp_annotations:
-              summary: 60% of the events of bad get no label.
+              summary: 60% of the segments of bad get no label.
               runbook_url: docs/operations.md#nulls-rising
 
   - interval: 1m

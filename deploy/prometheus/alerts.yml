@@ -56,16 +56,20 @@ groups:
           runbook_url: docs/operations.md#workers-disagree
 
       # Channels differ in how much of them is adverts and chat, so the last day is the yardstick.
+      # Only a final segment that got a label has its confidence counted.
       - alert: LatticetagNullsRising
         expr: |
-          sum by (job) (rate(latticetag_null_labels_total[15m]))
-            / sum by (job) (rate(latticetag_events_total[15m]))
-          > 0.2 + sum by (job) (rate(latticetag_null_labels_total[1d]))
-            / sum by (job) (rate(latticetag_events_total[1d]))
+          sum by (job) (rate(latticetag_null_labels_total[15m])) / (
+            sum by (job) (rate(latticetag_null_labels_total[15m]))
+              + sum by (job) (rate(latticetag_confidence_count[15m]))
+          ) > 0.2 + sum by (job) (rate(latticetag_null_labels_total[1d])) / (
+            sum by (job) (rate(latticetag_null_labels_total[1d]))
+              + sum by (job) (rate(latticetag_confidence_count[1d]))
+          )
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $value | humanizePercentage }} of the events of {{ $labels.job }} get no label."
+          summary: "{{ $value | humanizePercentage }} of the segments of {{ $labels.job }} get no label."
           runbook_url: docs/operations.md#nulls-rising
 
       - alert: LatticetagRefitFailed

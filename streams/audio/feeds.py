@@ -51,7 +51,7 @@ class Feed:
 
 def read_feeds(path: Path) -> list[Feed]:
     """A line for each channel with its name and audio, or a table whose header names the two."""
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    text = path.read_text(encoding="utf-8-sig", errors="replace").replace("\xa0", " ")
     lines = [
         (number, line)
         for number, line in enumerate(text.splitlines(), 1)

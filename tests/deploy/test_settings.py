@@ -1,7 +1,9 @@
 import re
 
+import typer
 from aiokafka.protocol import admin, commit, fetch, offset, produce
 
+from latticetag.streams.cli.main import build_app
 from latticetag.streams.kafka.settings import Settings
 from tests.deploy.manifests import DEPLOY, ROOT
 
@@ -20,8 +22,8 @@ OLDEST_IN_KAFKA_4 = {
 
 
 def variables():
-    sources = "".join(path.read_text() for path in (ROOT / "streams/cli").rglob("*.py"))
-    options = set(re.findall(f'envvar="({VARIABLE})"', sources))
+    commands = typer.main.get_command(build_app()).commands.values()
+    options = {option.envvar for command in commands for option in command.params if option.envvar}
     return options | {f"LATTICETAG_{name.upper()}" for name in Settings.model_fields}
 
 

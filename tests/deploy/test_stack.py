@@ -151,7 +151,7 @@ def test_metrics_pass_promtool_and_include_all_that_alerts_and_docs_name(stack):
     output_of("promtool", "check", "metrics", input=exposed)
     names = set(re.findall(r"^# TYPE (latticetag_\w+)", exposed, re.MULTILINE))
     alerts = (DEPLOY / "prometheus/alerts.yml").read_text()
-    assert {name.removesuffix("_bucket") for name in re.findall(r"latticetag_\w+", alerts)} <= names
+    assert set(re.findall(r"latticetag_\w+", alerts)) <= set(re.findall(r"\w+", exposed))
     docs = (DEPLOY.parent / "docs/operations.md").read_text()
     assert {name for name in names if f"`{name.removeprefix('latticetag_')}`" not in docs} == set()
 

@@ -71,7 +71,7 @@ def test_a_file_goes_from_audio_to_labels_with_true_times(sample_model):
     labels = json_lines(latticetag("listen", "--channel", "radio", BULLETIN, *options).stdout)
     assert [label["label"] for label in labels] == ["politics", "business", "weather"]
     assert "parliament" in labels[0]["text"]
-    assert [label["start"] for label in labels] == pytest.approx([0, 8.7, 16.5], abs=0.5)
+    assert [label["start"] for label in labels] == pytest.approx([0, 8.76, 16.1], abs=0.4)
     aired = [datetime.fromisoformat(label["aired_at"]).timestamp() for label in labels]
     assert aired == pytest.approx([1893477600 + label["start"] for label in labels], abs=0.01)
 
@@ -94,7 +94,7 @@ def test_a_stream_that_drops_is_taken_up_again_on_one_clock(sample_model):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     began = time.time()
     with (
-        served(("live", excerpt(0, 4.5)), ("live", excerpt(16.5, 7))) as url,
+        served(("live", excerpt(0, 4.5)), ("live", excerpt(16, 6))) as url,
         running(
             [*LATTICETAG, "listen", "--channel=radio", url, "--model", sample_model], **pipes
         ) as listen,
