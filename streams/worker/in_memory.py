@@ -34,6 +34,7 @@ async def tag_in_memory(model: Model, segments: AsyncIterable[Segment]) -> Async
         offset = 0
         async for segment in segments:
             message = _message(settings, offset, segment)
+            message.generation_id = app.consumer_generation_id  # or Faust takes it for stale
             await lattices.put(app.create_event(None, message.value, None, message))
             offset += 1
             yield _result(settings, await outputs.get())
