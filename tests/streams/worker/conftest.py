@@ -1,0 +1,1 @@
+from tests.streams.harness.fixtures import cluster  # noqa: F401
