@@ -60,7 +60,10 @@ Processes = Annotated[int, _setting("processes", "N", "Cores to use.", min=1, ma
 Units = Annotated[
     str | None, _setting("units", "words|pinyin", "What is counted. Default: words.", "Model")
 ]
-Preset = Annotated[str | None, _setting("preset", "NAME", "A system from the papers.", "Model")]
+Preset = Annotated[
+    str | None,
+    _setting("preset", "NAME", "A paper's system. Add ,stage=choice to change a stage.", "Model"),
+]
 Dictionary = Annotated[
     Path | None, _setting("dictionary", "FILE", "Words to extract, one a line.", "Model")
 ]

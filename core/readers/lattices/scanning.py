@@ -3,7 +3,7 @@
 import numpy as np
 
 from latticetag.core.arrays import Bytes, Doubles, Ints, Longs
-from latticetag.core.compiled import compiled
+from latticetag.core.compiled import compiled, compiled_in_place
 
 LINE_FEED, SPACE, QUOTE, HASH, APOSTROPHE, PLUS, COMMA, MINUS, POINT = b"\n \"#'+,-."
 ZERO, NINE, EQUALS, BACKSLASH, UNDERSCORE, LOWER_E, LOWER_I = b"09=\\_ei"
@@ -13,33 +13,33 @@ POWERS_OF_TEN = 10.0 ** np.arange(-300, 301)
 SOURCE, TARGET, WORD, GRAPH, ACOUSTIC, FRAMES = range(6)  # the columns of a Kaldi lattice
 
 
-@compiled
+@compiled_in_place
 def _at(text: Bytes, at: int) -> int:
     return int(text[np.uint64(at)])  # unsigned spares a wrap-around test
 
 
-@compiled
+@compiled_in_place
 def _skip_spaces(text: Bytes, at: int) -> int:
     while _at(text, at) <= SPACE and _at(text, at) != LINE_FEED:
         at += 1
     return at
 
 
-@compiled
+@compiled_in_place
 def _field_end(text: Bytes, at: int) -> int:
     while _at(text, at) > SPACE:
         at += 1
     return at
 
 
-@compiled
+@compiled_in_place
 def _line_end(text: Bytes, at: int) -> int:
     while _at(text, at) != LINE_FEED:
         at += 1
     return at
 
 
-@compiled
+@compiled_in_place
 def _digits(text: Bytes, at: int, value: float) -> tuple[float, int]:
     while ZERO <= _at(text, at) <= NINE:
         value = value * 10 + (_at(text, at) - ZERO)
@@ -47,7 +47,7 @@ def _digits(text: Bytes, at: int, value: float) -> tuple[float, int]:
     return value, at
 
 
-@compiled
+@compiled_in_place
 def _number(text: Bytes, at: int) -> tuple[float, int]:
     """The decimal number here, or else NaN, and where it ends."""
     sign = -1.0 if _at(text, at) == MINUS else 1.0
@@ -70,7 +70,7 @@ def _number(text: Bytes, at: int) -> tuple[float, int]:
     return sign * value * scale if digits else np.nan, at
 
 
-@compiled
+@compiled_in_place
 def _value_end(text: Bytes, at: int) -> int:
     """In SLF. A quote opens a string only if one closes it, as Sphinx writes 'em unescaped."""
     opener, end, first_space = _at(text, at), at, -1
@@ -123,7 +123,7 @@ def number_words(text: Bytes, spans: Longs) -> tuple[Ints, Bytes]:
     return numbers, distinct[:used]
 
 
-@compiled
+@compiled_in_place
 def scan_slf(text: Bytes, names: Longs, table: Doubles, words: Longs, starts: Longs) -> int:
     """Fill a row of `table` per line, and return the first line that is malformed, or -1.
 
@@ -156,7 +156,7 @@ def scan_slf(text: Bytes, names: Longs, table: Doubles, words: Longs, starts: Lo
     return -1
 
 
-@compiled
+@compiled_in_place
 def kaldi_body_end(text: Bytes, at: int) -> tuple[int, int]:
     """Where the next blank line or key is, and how many lines come before it."""
     lines = 0
@@ -171,7 +171,7 @@ def kaldi_body_end(text: Bytes, at: int) -> tuple[int, int]:
     return at, lines
 
 
-@compiled
+@compiled_in_place
 def _kaldi_weight(text: Bytes, at: int) -> tuple[float, float, int, int]:
     """Graph cost, acoustic cost (NaN if this is no weight), frames and the field's end."""
     graph, at = _number(text, at)
@@ -188,7 +188,7 @@ def _kaldi_weight(text: Bytes, at: int) -> tuple[float, float, int, int]:
     return graph, acoustic, frames, at
 
 
-@compiled
+@compiled_in_place
 def scan_kaldi(text: Bytes, arcs: Doubles, words: Longs) -> int:
     """Fill a column of `arcs` per line, and return the first line that is malformed, or -1.
 
@@ -233,7 +233,7 @@ def scan_kaldi(text: Bytes, arcs: Doubles, words: Longs) -> int:
     return -1
 
 
-@compiled
+@compiled_in_place
 def _has_comma(text: Bytes, first: int, end: int) -> bool:
     while first < end and _at(text, first) != COMMA:
         first += 1

@@ -1,5 +1,6 @@
 """`train`: from tables of examples to a model file."""
 
+import time
 from pathlib import Path
 from typing import Annotated
 
@@ -37,7 +38,9 @@ def train(
     options = reading.read_options(format, symbols, acoustic_scale, frame_shift)
     with reading.BadRecords() as bad:
         found = compact_examples(examples, options, lattices, recipe, processes)
-        model = Model.train(with_progress(sound(found, bad), "Learning"), recipe)
+        model = Model.train(
+            with_progress(sound(found, bad), "Learning"), recipe, clock=time.perf_counter
+        )
         model.save(output)
         spoken = sum(not isinstance(example.content, str) for example in model.examples())
         say(
