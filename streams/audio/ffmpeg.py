@@ -41,13 +41,9 @@ class Connection:
         self.problem: str | None = None
         """The last thing that went wrong. It never holds the feed's URL."""
         self.failed = False
-        self._length: Seconds | None = None
+        self.length: Seconds | None = None
+        """What a recording states. A live stream has none."""
         self._feed, self._stopping, self._stall = feed, stopping, stall
-
-    @property
-    def played_to_the_end(self) -> bool:
-        """True only for a recording. A live stream has no length, so its end is a drop."""
-        return self._length is not None and (not self.problem or self.heard > self._length - 1)
 
     def chunks(self) -> Iterator[bytes]:
         with subprocess.Popen(
@@ -85,7 +81,7 @@ class Connection:
     def _read_log(self, log: Iterator[bytes]) -> None:
         for line in (raw.decode(errors="replace").strip() for raw in log):
             if length := _LENGTH.match(line):
-                self._length = int(length[1]) * 3600 + int(length[2]) * 60 + float(length[3])
+                self.length = int(length[1]) * 3600 + int(length[2]) * 60 + float(length[3])
             elif error := _ERROR.search(line):
                 self.problem = _cause(error[1])
 

@@ -16,12 +16,10 @@ from queue import Empty, Queue
 from latticetag.core.readers import ReadOptions, read
 from latticetag.core.speech import Seconds, Segment
 from latticetag.streams.audio.feeds import Feed
-from latticetag.streams.audio.ffmpeg import AudioError, Connection, require_ffmpeg
-from latticetag.streams.audio.pauses import Clip, clips
+from latticetag.streams.audio.ffmpeg import AudioError, require_ffmpeg
+from latticetag.streams.audio.reception import Reception
 from latticetag.streams.audio.recogniser import Decoded, decode
 
-FIRST_WAIT: Seconds = 0.5
-LONGEST_WAIT: Seconds = 30.0
 HEARTBEAT: Seconds = 5.0
 
 
@@ -44,8 +42,7 @@ class _Heard:
 class Listener:
     """Segments from all the feeds, each channel's in order, until all have ended or `stop`.
 
-    `aired_at` is when the audio began, if not now. `warn` is told of each drop. With `patient`,
-    a stream that has never answered is tried again too.
+    `aired_at` is when the audio began, if not now. `warn` and `patient` are as for `Reception`.
     """
 
     def __init__(
@@ -103,48 +100,22 @@ class Listener:
 
     def _run(self, feed: Feed) -> None:
         run = f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{secrets.token_hex(3)}"
+        reception = Reception(feed, self._stopping, self._warn, patient=self._patient)
         try:
-            for number, (clip, origin) in enumerate(self._clips(feed), 1):
+            for number, clip in enumerate(reception, 1):
+                began_at = reception.began_at if self._aired_at is None else self._aired_at
                 segment = Segment(
                     id=f"{run}-{number:04}",
                     content="",
                     channel=feed.channel,
                     start=round(clip.start, 2),
                     end=round(clip.end, 2),
-                    aired_at=(origin if self._aired_at is None else self._aired_at) + clip.start,
+                    aired_at=began_at + clip.start,
                 )
                 self._queue.put(_Heard(segment, self._decoders.submit(decode, clip.pcm)))
         except Exception as error:
             self._queue.put(error)
         self._queue.put(None)
-
-    def _clips(self, feed: Feed) -> Iterator[tuple[Clip, Seconds]]:
-        """Clips on one clock that runs on through drops, with the time at which it started."""
-        origin, elapsed, wait = 0.0, 0.0, FIRST_WAIT
-        while not self._stopping.is_set():
-            connection = Connection(feed, self._stopping)
-            for clip in clips(connection.chunks()):
-                origin = origin or connection.first_heard_at
-                elapsed = max(elapsed, connection.first_heard_at - origin)
-                yield replace(clip, start=elapsed + clip.start), origin
-            origin = origin or connection.first_heard_at
-            elapsed = max(elapsed, connection.first_heard_at - origin) + connection.heard
-            if not self._has_dropped(feed, connection, ever_heard=bool(origin)):
-                return
-            wait = FIRST_WAIT if connection.heard > 1 else min(2 * wait, LONGEST_WAIT)
-            problem = connection.problem or "the stream ended"
-            self._warn(f"{feed.channel}: {problem}; connecting again in {wait:g} s")
-            self._stopping.wait(wait)
-
-    def _has_dropped(self, feed: Feed, connection: Connection, ever_heard: bool) -> bool:
-        if self._stopping.is_set():
-            return False
-        if feed.is_remote and (ever_heard or self._patient):
-            return not connection.played_to_the_end
-        if connection.failed or not ever_heard:
-            problem = connection.problem or "it is empty"
-            raise AudioError(f"{feed.channel}: cannot read the audio: {problem}")
-        return False
 
 
 def _follow_parent() -> None:

@@ -14,6 +14,7 @@ from latticetag.core.speech import Lattice
 from latticetag.core.wire.events import decode_segment
 from latticetag.streams.audio.feeds import Feed
 from latticetag.streams.audio.ffmpeg import Connection
+from latticetag.streams.audio.reception import Reception
 from latticetag.streams.demo import SAMPLE
 from latticetag.streams.kafka.reading import open_reader
 from latticetag.streams.kafka.settings import Settings
@@ -43,10 +44,10 @@ def served(*answers):
                 return self.send_error(404)
             kind, audio = remaining.pop(0)
             self.send_response(200)
-            if kind == "recording":
+            if kind in ("recording", "breaks"):
                 self.send_header("Content-Length", str(len(audio)))
             self.end_headers()
-            self.wfile.write(audio)
+            self.wfile.write(audio[: len(audio) // 2] if kind == "breaks" else audio)
             return done.wait() if kind == "stalls" else None
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
@@ -134,7 +135,26 @@ def test_a_stream_that_stalls_counts_as_dropped():
         connection = Connection(Feed.of("radio", url), threading.Event(), stall=2)
         assert b"".join(connection.chunks())
     assert connection.problem == "no audio for 2 s"
-    assert not connection.played_to_the_end
+    assert connection.failed
+
+
+def received(*answers):
+    drops = []
+    with served(*answers) as url:
+        reception = Reception(Feed.of("a", url), threading.Event(), drops.append, patient=False)
+        return [(round(clip.start), round(clip.end)) for clip in reception], len(drops)
+
+
+def test_a_recording_that_breaks_off_is_heard_to_its_end_and_not_twice():
+    whole = BULLETIN.read_bytes()
+    first, second, third = received(("recording", whole))[0]
+    found, drops = received(("breaks", whole), ("recording", whole))
+    assert (found, drops) == ([first, (second[0], 11), second, third], 1)
+
+
+def test_a_recording_that_is_shorter_than_it_says_is_not_fetched_for_ever():
+    truncated = ("recording", BULLETIN.read_bytes()[:-5500])
+    assert len(received(truncated, truncated)[0]) == 3
 
 
 def test_a_sound_with_no_words_gets_no_label(sample_model, tmp_path):
