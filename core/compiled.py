@@ -8,6 +8,12 @@ import numba
 from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_OPTIONS: dict[str, Any] = {
+    "cache": True,
+    "nogil": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
 
 
 def compiled(function: Function) -> Function:
@@ -16,7 +22,12 @@ def compiled(function: Function) -> Function:
     Numba's cache notices changes to the function's own file only, so a compiled function calls
     no compiled function of another file.
     """
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def compiled_in_place(function: Function) -> Function:
+    """For a function that makes no arrays. Counting no references, it is quicker to call."""
+    return cast(Function, numba.njit(**_OPTIONS | {"_nrt": False})(function))
 
 
 class _Announcer(event.Listener):

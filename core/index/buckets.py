@@ -18,7 +18,7 @@ _REMOVED = -1
 class Buckets:
     """Rows are numbered as they come. Buckets share one pool; a full one moves to its end."""
 
-    def __init__(self, tables: int) -> None:
+    def __init__(self, tables: int, keep_keys: bool) -> None:
         self.rows = 0
         self.ranks = np.zeros(0, np.int32)
         """Breaks ties, so that no answer depends on the order in which rows came."""
@@ -27,6 +27,7 @@ class Buckets:
         self._used = 0
         self._added = 0
         self._matches = np.zeros(0, np.uint8)  # all zero between searches
+        self._keys = np.zeros(0, np.int32) if keep_keys else None
 
     def add(self, keys: Ints, ranks: Ints) -> None:
         """A row for each row of keys. Ranks are spread evenly from 0 to 2**31."""
@@ -35,6 +36,9 @@ class Buckets:
         self.ranks = with_room(self.ranks, self._added)
         self.ranks[first : self._added] = ranks
         self._matches = with_room(self._matches, self._added)
+        if self._keys is not None:
+            self._keys = with_room(self._keys, self._added * keys.shape[1])
+            self._keys[first * keys.shape[1] : self._added * keys.shape[1]] = keys.ravel()
         self._pool = with_room(self._pool, self._used + _reserve(self._buckets, keys))
         self._used = _append(self._buckets, self._pool, self._used, keys, first)
 
@@ -45,15 +49,17 @@ class Buckets:
     def live_rows(self) -> Ints:
         return np.flatnonzero(self.ranks[: self._added] != _REMOVED).astype(np.int32)
 
-    def members(self, table: int, key: int) -> Ints:
-        """The live rows in one bucket."""
-        start, size, _, _ = self._buckets[_bucket(table, np.int32(key))]
-        rows = self._pool[start : start + size]
-        return rows.compress(self.ranks[rows] != _REMOVED)
-
     def most_matching(self, keys: Ints, limit: int) -> Ints:
         """About `limit` of the rows that match at least two keys, those that match most first."""
         return _most_matching(self._buckets, self._pool, self.ranks, self._matches, keys, limit)
+
+    def first_matching(self, keys: Ints, needed: int, limit: int) -> Ints:
+        """The first `limit` rows to match `needed` keys exactly, taking the tables in order."""
+        assert self._keys is not None
+        tables = (self._buckets, self._pool, self.ranks, self._keys)
+        rows, earlier = _first_matching(*tables, self._matches, keys, needed, limit)
+        rows[earlier:] = rows[earlier:][np.argsort(self.ranks[rows[earlier:]])]
+        return rows[:limit]
 
 
 @compiled
@@ -127,3 +133,36 @@ def _most_matching(
         for row in pool[spans[table, 0] : spans[table, 1]]:
             matches[np.uint32(row)] = 0
     return paired[:chosen]
+
+
+@compiled
+def _first_matching(
+    buckets: Ints,
+    pool: Ints,
+    ranks: Ints,
+    row_keys: Ints,
+    matches: Bytes,
+    keys: Ints,
+    needed: int,
+    limit: int,
+) -> tuple[Ints, int]:
+    """The rows up to the table that reaches the limit, and how many came before that table."""
+    found, touched = np.empty(len(ranks), np.int32), np.empty(len(ranks), np.int32)
+    count = earlier = touches = 0
+    for table in range(len(keys)):
+        if count >= limit:
+            break
+        earlier, bucket = count, buckets[_bucket(table, keys[table])]
+        for row in pool[bucket[_START] : bucket[_START] + bucket[_SIZE]]:
+            collides = row_keys[row * len(keys) + table] == keys[table]
+            if collides and ranks[row] != _REMOVED and matches[row] < needed:
+                matches[row] += 1
+                if matches[row] == 1:
+                    touched[touches] = row
+                    touches += 1
+                if matches[row] == needed:
+                    found[count] = row
+                    count += 1
+    for row in touched[:touches]:
+        matches[row] = 0
+    return found[:count], earlier

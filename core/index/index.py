@@ -15,8 +15,8 @@ SCANNED_ROWS = 256  # in an index this small, ranking every row is as quick as h
 
 
 class HashFamily(Protocol):
-    @property
-    def tables(self) -> int: ...
+    def buckets(self) -> Buckets:
+        """Empty tables for this family."""
 
     def keys(self, vectors: Rows) -> Ints:
         """A key for each vector and table."""
@@ -100,7 +100,7 @@ class Index:
         """The id of each row."""
         self._rows_of: dict[str, range] = {}
         self._vectors = Rows.stack([])
-        self._buckets = Buckets(self._family.tables)
+        self._buckets = self._family.buckets()
         self._holders = np.zeros(TERM_SPACE // 2, np.int32)
 
     def _store(self, first: int, vectors: Rows) -> None:

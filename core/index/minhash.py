@@ -5,7 +5,6 @@ the term and the hash. Two sparse vectors pick the same term about as often as t
 which random projections cannot show at the low cosines that related passages have.
 """
 
-import hashlib
 import math
 from dataclasses import dataclass
 
@@ -14,21 +13,20 @@ import numpy as np
 from latticetag.core.arrays import Floats, Ints, Longs
 from latticetag.core.compiled import compiled
 from latticetag.core.index.buckets import Buckets
+from latticetag.core.index.seeded import uniform
 from latticetag.core.sparse import Rows
 
 HALF_KEYS = 64
 _WINDOWS = 1 << 14
 
-# A term reads its variates from a window of this table. SHAKE is the same in every release.
-_UNIFORM = np.frombuffer(hashlib.shake_128(b"latticetag").digest(4 * (_WINDOWS + HALF_KEYS)), "<u4")
-_EXPONENTIAL = -np.log((_UNIFORM + 0.5) / 2**32).astype(np.float32)
+# A term reads its variates from a window of this table.
+_EXPONENTIAL = -np.log(uniform(b"latticetag", _WINDOWS + HALF_KEYS)).astype(np.float32)
 
 
 @dataclass(frozen=True)
 class MinHash:
-    @property
-    def tables(self) -> int:
-        return HALF_KEYS
+    def buckets(self) -> Buckets:
+        return Buckets(HALF_KEYS, keep_keys=False)
 
     def keys(self, vectors: Rows) -> Ints:
         return _keys(*vectors, _EXPONENTIAL)

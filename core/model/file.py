@@ -23,7 +23,7 @@ from latticetag.core.terms.glossary import Glossary
 FORMAT_VERSION = 1
 _SIGNATURE = b"latticetag model"
 _HEADER = struct.Struct("<16sII")
-_PARTS = {"Snapshot": Snapshot, "Glossary": Glossary, **FITTED_PARTS}
+_PARTS = {part.__name__: part for part in (Snapshot, Glossary, *FITTED_PARTS)}
 _DTYPES = ("<i4", "<i8", "<f4", "<f8")
 
 

@@ -24,7 +24,6 @@ from latticetag.core.weights.tfidf import Vectors
 EVIDENCE_WORDS = 5
 EVIDENCE_TERMS = 16
 CORRECTION_ODDS = 100.0
-NEWCOMER_VOTES = 3.0  # a label that the snapshot lacks has nothing but its votes
 
 
 @dataclass(frozen=True)
@@ -75,7 +74,7 @@ class Judge:
             if columns:
                 odds[label] = max(map(scores.__getitem__, columns)) + vote
             else:
-                odds[label] = min(scores, default=0.0) + NEWCOMER_VOTES * vote
+                odds[label] = min(scores, default=0.0) + self.snapshot.decider.newcomer_boost * vote
         return odds
 
     def _familiarity(self, odds: dict[str, float], vectors: Vectors, voters: list[Voter]) -> float:
@@ -99,7 +98,7 @@ class Judge:
             support = self.snapshot.decider.support(vectors.full, column)
         if support is None:
             support, glossary = self._shared_with_precedent(terms, found, label)
-            column = 0
+            support, column = support * vectors.full.values, 0
         strongest = np.argsort(-support)[:EVIDENCE_TERMS]
         strongest = strongest[support[strongest] > 0]
         return _words(terms, strongest, partial(glossary.look_up, column))
@@ -113,7 +112,7 @@ class Judge:
                 _, ids, values = self.index.vector(row)
                 weights = dict(zip(ids.tolist(), values.tolist(), strict=True))
                 shared = np.array([weights.get(term, 0) for term in terms.ids.tolist()], np.float32)
-                return shared * terms.counts, self._glossary_of(fact.heard().path, label)
+                return shared, self._glossary_of(fact.heard().path, label)
         return np.zeros_like(terms.counts), self.snapshot.glossary
 
     def _glossary_of(self, path: list[str] | None, label: str) -> Glossary:

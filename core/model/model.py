@@ -10,6 +10,7 @@ from typing import Any
 
 from latticetag.core.errors import InputError, ModelError
 from latticetag.core.index import Index
+from latticetag.core.index.tuning import Clock
 from latticetag.core.model import file, stages
 from latticetag.core.model.explanation import Explanation, explain
 from latticetag.core.model.facts import Fact, Facts, as_heard
@@ -49,8 +50,13 @@ class Model:
         self._current: tuple[str, Judge] | None = None
 
     @classmethod
-    def train(cls, examples: Iterable[Example], recipe: Recipe | None = None) -> "Model":
-        """A model of these examples. Those in which nothing was said are passed over."""
+    def train(
+        cls, examples: Iterable[Example], recipe: Recipe | None = None, clock: Clock | None = None
+    ) -> "Model":
+        """A model of these examples. Those in which nothing was said are passed over.
+
+        Only a recipe with `key_length=timed` needs a clock, such as `time.perf_counter`.
+        """
         model = cls(recipe)
         for example in examples:
             example = model._heard(example)
@@ -58,9 +64,9 @@ class Model:
                 model._facts.put(example.id, Fact.of(example))
         if not model:
             raise ModelError("there are no examples with words to train on")
-        return model.refit()
+        return model.refit(clock=clock)
 
-    def refit(self, traffic: Iterable[bytes] = ()) -> "Model":
+    def refit(self, traffic: Iterable[bytes] = (), clock: Clock | None = None) -> "Model":
         """A new model with a fresh snapshot. `traffic` is recent segments' `Outcome.terms`."""
         model = Model(self.recipe)
         model.notes = dict(self.notes)
@@ -68,7 +74,8 @@ class Model:
         if self:
             heard = read_traffic(traffic)
             common = common_on_air(heard, self._subject_of) if heard.height else None
-            model._adopt(*fit_snapshot(self.recipe, model._facts, common))
+            model._adopt(*fit_snapshot(self.recipe, model._facts, common, clock))
+            model.recipe = stages.settled(self.recipe, model._snapshot.hashing)
         return model
 
     def learn(self, example: Example) -> None:

@@ -11,6 +11,7 @@ from latticetag.core.arrays import Doubles, Floats, Ints
 from latticetag.core.index import Index
 from latticetag.core.index.index import HashFamily
 from latticetag.core.index.minhash import MinHash
+from latticetag.core.index.tuning import Clock
 from latticetag.core.model import stages
 from latticetag.core.model.facts import Facts
 from latticetag.core.model.recipe import Recipe
@@ -20,7 +21,7 @@ from latticetag.core.terms.glossary import Glossary
 from latticetag.core.terms.ngrams import Ngrams
 from latticetag.core.vote.ballot import Voter, label_importance
 from latticetag.core.vote.decider import Decider, TrainingSet
-from latticetag.core.vote.fused import STRENGTH_RANGE, Fused
+from latticetag.core.vote.fused import LEAST_STRENGTH, Fused
 from latticetag.core.weights.frequencies import DocumentFrequencies
 from latticetag.core.weights.tfidf import TfIdf
 
@@ -39,7 +40,7 @@ class Snapshot:
 def blank_snapshot(recipe: Recipe) -> Snapshot:
     """For a model that was never fitted: all terms weigh the same, and the neighbours decide."""
     tfidf = TfIdf(np.zeros(0, np.int32), np.ones(1, np.float32), damped=True)
-    decider = Fused(np.zeros((1, 0), np.float32), np.zeros(0, np.float32), 1.0, STRENGTH_RANGE[0])
+    decider = Fused(np.zeros((1, 0), np.float32), np.zeros(0, np.float32), 1.0, LEAST_STRENGTH)
     glossary = Glossary.fit([])
     return Snapshot(recipe.units, [], Ngrams(recipe.units), tfidf, MinHash(), decider, glossary)
 
@@ -56,7 +57,7 @@ def passage_counts(counter: TermCounter, heard: Iterable[Heard]) -> tuple[list[i
 
 
 def fit_snapshot(
-    recipe: Recipe, facts: Facts, common_on_air: Doubles | None = None
+    recipe: Recipe, facts: Facts, common_on_air: Doubles | None, clock: Clock | None
 ) -> tuple[Snapshot, Index]:
     """The result depends on the set of facts, not on the order in which they were taught."""
     ids, ordered = zip(*facts, strict=True)
@@ -71,7 +72,7 @@ def fit_snapshot(
     tfidf = stages.fit_weights(recipe, frequencies)
     vectors = tfidf.weigh(counts)
 
-    hashing = stages.fit_hashing(recipe, vectors.core)
+    hashing = stages.fit_hashing(recipe, vectors.core, clock)
     index = Index(hashing)
     index.insert(dict(zip(ids, heights, strict=True)), vectors.core)
 
@@ -93,7 +94,7 @@ def fit_snapshot(
 
     written: list[Counter[str]] = [Counter() for _ in names]
     for fact, (network, path) in zip(ordered, heard, strict=True):
-        if recipe.units == "pinyin" and network is None:
+        if (recipe.units, recipe.terms) == ("pinyin", "ngrams") and network is None:
             written[number[fact.label]].update(path)
     identity = hashlib.blake2b(f"{recipe}{facts.digest}".encode() + tfidf.idf.tobytes())
     fitted = (counter, tfidf, hashing, decider, Glossary.fit(written))

@@ -21,9 +21,8 @@ __all__ = ["SILENCE", "Answer", "Channel"]
 
 FORMAT_VERSION = 1
 SETTLING_LAG = 3
-TEMPER = 1.0  # neighbouring segments err alike, so each counts for a little less
-NONE_LIKELIHOOD = 1.0
-NONE_STEEPNESS = 2.0
+NONE_LIKELIHOOD = 5.0  # at familiarity 1, where a segment with no leaning gives each label 1
+NONE_STEEPNESS = 1.7
 
 
 class Answer(NamedTuple):
@@ -135,7 +134,7 @@ class Channel:
             return [1.0] * self._belief.shape[1]
         labels = len(verdict.scores)
         none = 0.0 if verdict.corrected else _none_likelihood(verdict.familiarity)
-        return [(labels * score + 1e-4) ** TEMPER for score in verdict.scores.values()] + [none]
+        return [labels * score + 1e-4 for score in verdict.scores.values()] + [none]
 
     def _label(self, heard: _Unsettled, verdict: Verdict, chances: list[float]) -> dict[str, float]:
         """Give the live label, and return the scores in context."""

@@ -1,7 +1,7 @@
 """The default terms: expected counts of short n-grams, which survive a misheard neighbour.
 
-A word gives itself and its five-letter pieces. A syllable gives itself and its pair with the one
-before, each with and without tone. A character of an unspaced script gives itself and its pair.
+Every token gives itself and its pair with the one before. A word adds its five-letter pieces, and
+a syllable gives both terms with and without tone. In unspaced scripts a token is a character.
 """
 
 from dataclasses import dataclass
@@ -27,6 +27,8 @@ _NOTHING = Network.from_slots([])
 @dataclass(frozen=True)
 class Ngrams:
     units: str
+    plain: bool = False
+    """Count every word of a network as if it were sure."""
 
     def count(self, heard: Heard) -> Terms:
         network, path = heard
@@ -40,7 +42,8 @@ class Ngrams:
         spellings = [*network.words, *(path or ())]
         tokens = map(pinyin_tokens if self.units == "pinyin" else word_tokens, spellings)
         codes = np.frombuffer("\n".join([*tokens, ""]).encode("utf-32-le"), np.int32)
-        columns = frozen(network.offsets), frozen(network.word), frozen(network.posterior)
+        posterior = np.ones_like(network.posterior) if self.plain else network.posterior
+        columns = frozen(network.offsets), frozen(network.word), frozen(posterior)
         counted = _count(codes, len(spellings), len(path or ()), path_share, *columns)
         return Terms(*counted, spellings)
 
@@ -84,7 +87,7 @@ def _count(
             size += 1
         # Walk back slot by slot, for as long as the slots between may have been silent.
         earlier, reach, looked = opens[entry], chance[entry] * 1.0, 0
-        while links[spelling, 0] and reach >= LEAST_PAIR and earlier > in_path * len(word):
+        while reach >= LEAST_PAIR and earlier > in_path * len(word):
             silent = 0.0
             for other in range(opens[earlier - 1], earlier):
                 joint = reach * chance[other]
@@ -125,7 +128,8 @@ def _spell(codes: Ints, spellings: int) -> tuple[Ints, Ints, Longs]:
                     key = _hash(codes, start, at - (kind == _SYLLABLE and not fine))
                     own[size] = _term(key, fine)
                     size += 1
-                key *= kind != _WORD
+                if kind == _WORD:  # pairs of words are too rare to find neighbours by
+                    key = fine * _hash(codes, start, at)
                 if leads:
                     links[spelling, fine] = key
                 elif key and links[spelling, 2 + fine]:

@@ -32,6 +32,10 @@ class Decider(Protocol):
         """How many voters it wants."""
 
     @property
+    def newcomer_boost(self) -> float:
+        """Multiplies the votes of a label that the snapshot lacks, and so has no score for."""
+
+    @property
     def least_strength(self) -> float:
         """Speech that says less than this about its best label is about none of them."""
 

@@ -19,7 +19,9 @@ FOLDS = 8
 HELD_OUT_ROWS = 1000
 SVM_PASSES = 3
 NULL_SHARE = 0.03  # of held-out passages fall under the least strength
-STRENGTH_RANGE = (0.4, 2.2)
+LEAST_STRENGTH = 0.4
+ENOUGH_STRENGTH = {"words": 2.2, "pinyin": 3.6}
+"""Held-out text is cleaner and longer than live speech, so it may not set the bar above this."""
 
 
 @dataclass(frozen=True)
@@ -30,16 +32,17 @@ class Fused:
     vote_weight: float
     least_strength: float
     neighbours: int = NEIGHBOURS
+    newcomer_boost: float = 8.0
 
     @classmethod
-    def fit(cls, training: TrainingSet) -> "Fused":
+    def fit(cls, training: TrainingSet, units: str) -> "Fused":
         fitting = _Fitting(training)
         mixture, least_strength = fitting.calibrate()
         svm, bayes = fitting.scorers(np.arange(len(training.labels)))
         weights = np.float32(mixture[0]) * svm.weights + np.float32(mixture[1]) * bayes
         weights -= (weights @ np.full(len(svm.bias), 1 / len(svm.bias), np.float32))[:, None]
         bias = np.float32(mixture[0]) * (svm.bias - svm.bias.mean())
-        return cls(weights, bias, float(mixture[2]), least_strength)
+        return cls(weights, bias, float(mixture[2]), min(least_strength, ENOUGH_STRENGTH[units]))
 
     def scores(self, vectors: Vectors) -> list[float]:
         scores: list[float] = (linear_scores(*vectors.full, self.weights)[0] + self.bias).tolist()
@@ -69,14 +72,14 @@ class _Fitting:
         """The mixture and the least strength, from passages that the scorers were not fitted on."""
         folds = list(self._folds())
         if not folds:
-            return PRIOR_MIXTURE, STRENGTH_RANGE[0]
+            return PRIOR_MIXTURE, LEAST_STRENGTH
         rows = np.concatenate([held for _, held in folds])
         scores = np.concatenate([self._held_out_scores(*fold) for fold in folds])
         importance = self.importance[rows].astype(np.float64)
         mixture = fit_mixture(scores, self.training.labels[rows], importance, PRIOR_MIXTURE)
         odds = scores @ mixture
         strength = (odds.max(axis=1) - odds.mean(axis=1)) * self.training.vectors.lengths[rows]
-        return mixture, float(np.clip(np.quantile(strength, NULL_SHARE), *STRENGTH_RANGE))
+        return mixture, max(float(np.quantile(strength, NULL_SHARE)), LEAST_STRENGTH)
 
     def _folds(self) -> Iterator[tuple[Longs, Longs]]:
         """Rows to fit on and rows to hold out, split by example, until enough were held out."""

@@ -6,7 +6,7 @@ from latticetag.core.arrays import Floats, Ints, Longs
 from latticetag.core.compiled import compiled
 from latticetag.core.sparse import Rows
 
-SVM_COST = 0.3
+SVM_COST = 0.5
 BAYES_SMOOTHING = 0.12
 
 

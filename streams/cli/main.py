@@ -4,6 +4,7 @@ Every command's module is imported to print the help, so each imports what is he
 functions.
 """
 
+import gc
 import importlib
 import io
 import os
@@ -32,6 +33,7 @@ def build_app() -> typer.Typer:
 def main() -> None:
     # Our arrays are small: idle BLAS threads would only slow the start and take CPU.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # imports make many objects and little garbage
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # JSON is UTF-8, whatever the locale
     try:
@@ -39,3 +41,5 @@ def main() -> None:
     except (LatticetagError, OSError) as error:
         report_error(error)
         sys.exit(1)
+    finally:
+        gc.freeze()  # spares the collection at exit
