@@ -95,8 +95,6 @@ def _command(feed: Feed) -> list[str]:
     command = ["ffmpeg", "-nostdin", "-hide_banner", "-nostats", "-loglevel", "repeat+level+info"]
     if feed.is_remote:
         command += ["-protocol_whitelist", _REMOTE_PROTOCOLS]
-    if feed.source.startswith("http"):
-        command += ["-reconnect", "1"]  # resumes a recording where it broke off
     # Gaps in the timestamps become silence, so that later times stay true.
     resample = f"aresample={SAMPLE_RATE}:async=1:first_pts=0"
     output = ["-vn", "-af", resample, "-ac", "1", "-f", "s16le", "pipe:1"]

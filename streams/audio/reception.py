@@ -1,5 +1,6 @@
 """One feed's clips, through any number of drops."""
 
+import math
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -76,7 +77,7 @@ class Reception:
         """A recording that twice ends at the same place is just shorter than it says."""
         if connection.heard > length - 1:
             return False
-        if connection.failed or connection.heard != heard_before:
+        if connection.failed or not math.isclose(connection.heard, heard_before):
             return True
         self._warn(f"{self._feed.channel}: ends after {heard_before:.0f} of its {length:.0f} s")
         return False

@@ -139,22 +139,31 @@ def test_a_stream_that_stalls_counts_as_dropped():
 
 
 def received(*answers):
-    drops = []
+    warnings, stopping = [], threading.Event()
+
+    def warn(message):
+        warnings.append(message)
+        if "404" in message:
+            stopping.set()
+
     with served(*answers) as url:
-        reception = Reception(Feed.of("a", url), threading.Event(), drops.append, patient=False)
-        return [(round(clip.start), round(clip.end)) for clip in reception], len(drops)
+        reception = Reception(Feed.of("a", url), stopping, warn, patient=False)
+        return [(round(clip.start), round(clip.end)) for clip in reception], warnings
 
 
 def test_a_recording_that_breaks_off_is_heard_to_its_end_and_not_twice():
     whole = BULLETIN.read_bytes()
     first, second, third = received(("recording", whole))[0]
-    found, drops = received(("breaks", whole), ("recording", whole))
-    assert (found, drops) == ([first, (second[0], 11), second, third], 1)
+    found, warnings = received(("breaks", whole), ("recording", whole))
+    assert found == [first, (second[0], 11), second, third]
+    assert len(warnings) == 1
 
 
 def test_a_recording_that_is_shorter_than_it_says_is_not_fetched_for_ever():
     truncated = ("recording", BULLETIN.read_bytes()[:-5500])
-    assert len(received(truncated, truncated)[0]) == 3
+    found, warnings = received(truncated, truncated)
+    assert len(found) == 3
+    assert warnings[-1] == "a: ends after 21 of its 22 s"
 
 
 def test_a_sound_with_no_words_gets_no_label(sample_model, tmp_path):
