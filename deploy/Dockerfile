@@ -1,10 +1,10 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t latticetag .
-FROM python:3.12-slim AS build
+FROM python:3.13-slim AS build
 COPY . /source
 RUN python -m venv /opt/latticetag \
     && /opt/latticetag/bin/pip install --no-cache-dir -c /source/constraints.txt '/source[audio,papers]'
 
-FROM python:3.12-slim
+FROM python:3.13-slim
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends ffmpeg \
     && rm -rf /var/lib/apt/lists/* \
