@@ -14,6 +14,7 @@ _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
 }
+_IN_PLACE: dict[str, Any] = {**_OPTIONS, "_nrt": False}
 
 
 def compiled(function: Function) -> Function:
@@ -27,7 +28,7 @@ def compiled(function: Function) -> Function:
 
 def compiled_in_place(function: Function) -> Function:
     """For a function that makes no arrays. Counting no references, it is quicker to call."""
-    return cast(Function, numba.njit(**_OPTIONS | {"_nrt": False})(function))
+    return cast(Function, numba.njit(**_IN_PLACE)(function))
 
 
 class _Announcer(event.Listener):

@@ -47,5 +47,6 @@ def explain(judge: Judge, heard: Heard) -> Explanation:
         fact = judge.facts.by_id[example_id]
         precedent = Precedent(example_id, fact.label, round(similarity, 4), fact.text())
         precedents.setdefault(example_id, precedent)
+    words.pop("", None)
     shown = dict(list(words.items())[:SHOWN_WORDS])
     return Explanation(shown, list(precedents.values())[:SHOWN_NEIGHBOURS])

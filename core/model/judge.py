@@ -24,6 +24,10 @@ from latticetag.core.weights.tfidf import Vectors
 EVIDENCE_WORDS = 5
 EVIDENCE_TERMS = 16
 CORRECTION_ODDS = 100.0
+FAMILIAR_COSINE = 0.45
+UNSCORED_COSINE = 0.12
+
+Gloss = Callable[[Ints], list[str]]
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,8 @@ class Judge:
         found = self.index.search(vectors.core, decider.neighbours)
         lap("search")
         voters = self._voters(found)
-        odds = self._log_odds(decider.scores(vectors), decider.votes(voters, self.importance))
+        fitted = decider.scores(vectors)
+        odds = self._log_odds(fitted, decider.votes(voters, self.importance))
         if corrected := correction(voters):
             odds[corrected] = max(odds.values()) + math.log(CORRECTION_ODDS * len(odds))
         best = max(odds.values())
@@ -52,7 +57,7 @@ class Judge:
         total = sum(chances.values())
         verdict = Verdict(
             scores={label: chance / total for label, chance in chances.items()},
-            familiarity=self._familiarity(odds, vectors, voters),
+            familiarity=self._familiarity(fitted, vectors, voters),
             corrected=corrected is not None,
             evidence=partial(self._evidence, terms, vectors, found, corrected),
             candidates=found.candidates,
@@ -77,15 +82,21 @@ class Judge:
                 odds[label] = min(scores, default=0.0) + self.snapshot.decider.newcomer_boost * vote
         return odds
 
-    def _familiarity(self, odds: dict[str, float], vectors: Vectors, voters: list[Voter]) -> float:
-        """How far the best label stands out, times how much was said, against the least allowed."""
-        nearest = voters[0].similarity if voters else 0.0
-        if not (voters or vectors.full.terms.any()):
-            return 0.0
-        rest = sum(odds.values()) / len(odds) if len(odds) > 1 else 0.0
-        strength = (max(odds.values()) - rest) * float(vectors.lengths[0])
+    def _familiarity(self, fitted: list[float], vectors: Vectors, voters: list[Voter]) -> float:
+        """The better of two signs that the segment is about something taught. 1 is just enough.
+
+        One is its strength: the best label's fitted score, times how much was said. The other is
+        a near example. It need be less near if the snapshot may not know it.
+        """
         least = self.snapshot.decider.least_strength
-        return max(strength / least, nearest / 0.5) if least else math.inf
+        if not least:
+            return math.inf if voters or vectors.full.terms.any() else 0.0
+        strength = max(fitted, default=0.0) * float(vectors.lengths[0]) / least
+        if not voters:
+            return strength if vectors.full.terms.any() else 0.0
+        label, cosine, taught_at = voters[0]
+        unscored = len(fitted) < 2 or not self.columns[label] or taught_at > 0
+        return max(strength, (cosine / (UNSCORED_COSINE if unscored else FAMILIAR_COSINE)) ** 2)
 
     def _evidence(
         self, terms: Terms, vectors: Vectors, found: Neighbours, corrected: str | None, label: str
@@ -121,11 +132,10 @@ class Judge:
         return own if own.words or not columns else self.snapshot.glossary.of_label(columns[0])
 
 
-def _words(
-    terms: Terms, strongest: NDArray[np.intp], gloss: Callable[[Ints], list[str]]
-) -> list[str]:
+def _words(terms: Terms, strongest: NDArray[np.intp], gloss: Gloss) -> list[str]:
     spellings = [terms.spellings[origin] for origin in terms.origins[strongest].tolist()]
-    if all(map(str.isascii, spellings)):  # perhaps syllables, which the glossary can write
+    # Syllables, lone characters and whole clauses read better as the glossary's words.
+    if not any(1 < len(each) <= 4 and not each.isascii() for each in spellings):
         spellings = gloss(terms.ids[strongest]) or spellings
-    words = dict.fromkeys(map(readable, dict.fromkeys(spellings)))
-    return list(words)[:EVIDENCE_WORDS]
+    words = [word for word in dict.fromkeys(map(readable, spellings)) if word]
+    return ([word for word in words if len(word) > 1] or words)[:EVIDENCE_WORDS]

@@ -28,7 +28,7 @@ class Glossary:
         entries: dict[int, str] = {}
         for label, counts in enumerate(words_by_label):
             words = [word for word, _ in counts.most_common() if len(word) > 1 and HAN.match(word)]
-            terms = _count_apart(words)
+            terms = _count_apart(reversed(words))
             pairs = ~np.isin(terms.ids, _count_apart(sorted(set("".join(words)))).ids)
             for term, origin in zip(terms.ids[pairs].tolist(), terms.origins[pairs], strict=True):
                 entries[label * TERM_SPACE + term] = terms.spellings[origin]
@@ -51,5 +51,5 @@ class Glossary:
 
 
 def _count_apart(words: Iterable[str]) -> Terms:
-    """A term's origin is the first of the words that holds it."""
+    """A term's origin is the last of the words that holds it."""
     return Ngrams("pinyin").count(Heard(None, [each for word in words for each in (word, _BREAK)]))

@@ -12,7 +12,14 @@ from latticetag.core.arrays import Floats, Ints, Longs, frozen
 from latticetag.core.compiled import compiled
 from latticetag.core.sparse import TERM_SPACE
 from latticetag.core.speech import Network
-from latticetag.core.terms.spelling import SYLLABLE, WORD, pinyin_tokens, split_words, word_tokens
+from latticetag.core.terms.spelling import (
+    CHARACTER,
+    SYLLABLE,
+    WORD,
+    pinyin_tokens,
+    split_words,
+    word_tokens,
+)
 from latticetag.core.terms.terms import CORE, Heard, Terms
 
 PIECE_LENGTH = 5
@@ -20,7 +27,8 @@ LEAST_COUNT = 0.02
 LEAST_PAIR = 0.004
 MOST_PAIRS = 16  # entries looked back at from each entry
 
-_WORD, _SYLLABLE, _SPACE, _END, _NO_TONE = map(ord, (WORD, SYLLABLE, " ", "\n", "0"))
+_WORD, _CHARACTER, _SYLLABLE = map(ord, (WORD, CHARACTER, SYLLABLE))
+_SPACE, _END, _NO_TONE = map(ord, " \n0")
 _NOTHING = Network.from_slots([])
 
 
@@ -123,13 +131,16 @@ def _spell(codes: Ints, spellings: int) -> tuple[Ints, Ints, Longs]:
         elif codes[at] == _SPACE:
             kind, leads = codes[start], size == first_own[spelling]
             for fine in range(2):
-                key = 0
-                if not fine or (kind == _SYLLABLE and codes[at - 1] != _NO_TONE):
-                    key = _hash(codes, start, at - (kind == _SYLLABLE and not fine))
-                    own[size] = _term(key, fine)
-                    size += 1
-                if kind == _WORD:  # pairs of words are too rare to find neighbours by
-                    key = fine * _hash(codes, start, at)
+                key = _hash(codes, start, at - (kind == _SYLLABLE and not fine))
+                if kind == _SYLLABLE:
+                    counted = pairs = not fine or codes[at - 1] != _NO_TONE
+                elif kind == _CHARACTER:
+                    counted = pairs = not fine
+                else:  # pairs of words, and function words, are no way to find neighbours
+                    counted, pairs = (kind == _WORD) != fine, fine == 1
+                own[size] = _term(key, fine)
+                size += counted
+                key *= pairs
                 if leads:
                     links[spelling, fine] = key
                 elif key and links[spelling, 2 + fine]:
@@ -165,7 +176,7 @@ def _merge(ids: Ints, counts: Floats, origins: Ints, size: int) -> tuple[Ints, F
         else:
             same = table[cell] - 1
             counts[same] += counts[at]
-            if counts[at] > largest[same]:
+            if counts[at] >= largest[same]:
                 largest[same], origins[same] = counts[at], origins[at]
 
     kept = 0

@@ -8,12 +8,12 @@ import unicodedata
 from functools import lru_cache
 
 from latticetag.core.speech import Content
+from latticetag.core.terms.empty_words import FUNCTION_WORDS, HESITATIONS
 from latticetag.core.terms.numerals import say_in_chinese, say_in_english
 
-WORD, CHARACTER, SYLLABLE = "w", "c", "s"
+WORD, FUNCTION_WORD, CHARACTER, SYLLABLE = "w", "f", "c", "s"
 LONGEST_SPELLING = 64
 REMEMBERED_SPELLINGS = 1 << 16
-HESITATIONS = frozenset({"ah", "eh", "er", "erm", "hm", "hmm", "mhm", "mm", "uh", "uhhuh", "um"})
 
 HAN = re.compile("[〇㐀-鿿]")
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff〇ぁ-ゖァ-ヺー㐀-鿿"  # Thai to Chinese
@@ -66,8 +66,9 @@ def has_words(content: Content) -> bool:
 
 @lru_cache(REMEMBERED_SPELLINGS)
 def readable(spelling: str) -> str:
-    """A word as evidence shows it: in lower case, without the punctuation around it."""
-    return re.sub(r"^\W+|\(\d+\)$|\W+$", "", spelling[:LONGEST_SPELLING]).lower()
+    """A word as evidence shows it, in lower case and without punctuation. "" if it says little."""
+    word = re.sub(r"^\W+|\(\d+\)$|\W+$", "", spelling[:LONGEST_SPELLING]).lower()
+    return "" if _plain(word) in FUNCTION_WORDS or (len(word) == 1 and word.isascii()) else word
 
 
 def _plain(spelling: str) -> str:
@@ -76,7 +77,8 @@ def _plain(spelling: str) -> str:
 
 
 def _word(word: str) -> str:
-    return "" if word in HESITATIONS else f"{WORD}{word} "
+    kind = FUNCTION_WORD if word in FUNCTION_WORDS else WORD
+    return "" if word in HESITATIONS else f"{kind}{word} "
 
 
 def _join_letters(match: re.Match[str]) -> str:

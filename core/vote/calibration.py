@@ -6,13 +6,15 @@ from latticetag.core.arrays import Doubles, Ints
 
 PRIOR_STRENGTH = 8.0  # in rows: how much evidence it takes to double or erase a weight
 NEWTON_STEPS = 8
+FACTOR_RANGE = (0.25, 1.4)
+"""The floor lets later lessons be heard. The ceiling stops a few easy examples from making the
+model sure of speech that is like none of them."""
 
 
 def fit_mixture(scores: Doubles, labels: Ints, importance: Doubles, prior: Doubles) -> Doubles:
     """The weights w under which softmax(scores @ w) predicts the labels best, kept near `prior`.
 
-    `scores` has the shape (rows, labels, scorers). No weight falls below a quarter of its prior,
-    so that what is taught later can still be heard.
+    `scores` has the shape (rows, labels, scorers).
     """
     scores = scores * prior
     truth = importance @ scores[np.arange(len(labels)), labels]
@@ -26,7 +28,7 @@ def fit_mixture(scores: Doubles, labels: Ints, importance: Doubles, prior: Doubl
         curvature = spread.T @ spread + PRIOR_STRENGTH * np.eye(len(prior))
         step = np.linalg.solve(curvature, gradient)
         factors = factors - step / max(1.0, 2 * np.abs(step).max())
-    return np.maximum(factors, 0.25) * prior
+    return np.clip(factors, *FACTOR_RANGE) * prior
 
 
 def softmax(scores: Doubles) -> Doubles:

@@ -20,7 +20,7 @@ HELD_OUT_ROWS = 1000
 SVM_PASSES = 3
 NULL_SHARE = 0.03  # of held-out passages fall under the least strength
 LEAST_STRENGTH = 0.4
-ENOUGH_STRENGTH = {"words": 2.2, "pinyin": 3.6}
+ENOUGH_STRENGTH = {"words": 2.0, "pinyin": 3.2}
 """Held-out text is cleaner and longer than live speech, so it may not set the bar above this."""
 
 
@@ -77,7 +77,7 @@ class _Fitting:
         scores = np.concatenate([self._held_out_scores(*fold) for fold in folds])
         importance = self.importance[rows].astype(np.float64)
         mixture = fit_mixture(scores, self.training.labels[rows], importance, PRIOR_MIXTURE)
-        odds = scores @ mixture
+        odds = scores[..., :2] @ mixture[:2]
         strength = (odds.max(axis=1) - odds.mean(axis=1)) * self.training.vectors.lengths[rows]
         return mixture, max(float(np.quantile(strength, NULL_SHARE)), LEAST_STRENGTH)
 

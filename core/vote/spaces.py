@@ -20,7 +20,7 @@ from latticetag.core.vote.linear import linear_scores
 from latticetag.core.vote.nearest import majority
 from latticetag.core.weights.tfidf import Vectors
 
-SHARPNESS = 10.0  # log odds per unit of cosine: orders the labels, but is not calibrated
+SHARPNESS = 5.0  # turns scores into log odds that keep their order but are not calibrated
 NMF_ITERATIONS = 30
 
 
@@ -38,7 +38,11 @@ class _FromSnapshot:
 
 @dataclass(frozen=True)
 class LabelSpaces(_FromSnapshot):
-    """The label whose centre is nearest, by angle, to the segment's image in that label's space."""
+    """The label towards whose centre the segment's image reaches furthest.
+
+    The paper takes the least distance to the centre and names no metric. Under Euclid's the wrong
+    label nearly always wins, since a foreign segment's image is small, and so near every centre.
+    """
 
     basis: Floats
     """A row per term. Either one space for all labels, or each label's side by side."""
@@ -53,7 +57,7 @@ class LabelSpaces(_FromSnapshot):
         for label in range(len(training.names)):
             rows = matrix[training.labels == label]
             terms, strengths = _singular_vectors(rows, rank)
-            bases.append(terms / strengths)
+            bases.append(terms / strengths * rows.shape[0] ** 0.5)  # alike for any label size
             centres.append(np.asarray(rows.mean(axis=0)).ravel() @ bases[-1])
         return cls(np.hstack(bases, dtype=np.float32), _unit(np.array(centres)))
 
@@ -74,8 +78,9 @@ class LabelSpaces(_FromSnapshot):
 
     def scores(self, vectors: Vectors) -> list[float]:
         images = linear_scores(*vectors.full, self.basis).reshape(-1, self.centres.shape[1])
-        cosines = (_unit(images) * self.centres).sum(axis=1)
-        scores: list[float] = (SHARPNESS * (cosines - cosines.mean())).tolist()
+        reach = (images * self.centres).sum(axis=1)
+        reach /= np.abs(reach).max() + 1e-12
+        scores: list[float] = (SHARPNESS * (reach - reach.mean())).tolist()
         return scores
 
 
