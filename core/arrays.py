@@ -17,7 +17,8 @@ Element = TypeVar("Element", bound=np.generic)
 
 def frozen(array: NDArray[Element]) -> NDArray[Element]:
     """A contiguous, read-only view. Numba would compile anew for every other kind of array."""
-    if array.flags.writeable or not array.flags.c_contiguous:
+    flags = array.flags
+    if flags.writeable or not flags.c_contiguous:
         array = np.ascontiguousarray(array).view()
         array.setflags(write=False)
     return array

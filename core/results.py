@@ -1,16 +1,14 @@
 """What latticetag answers: a label per segment, and a story per run of segments."""
 
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from latticetag.core.speech import Seconds
 
 Reason = Literal["silence", "filler", "unfamiliar"]
 
 
-@dataclass(frozen=True, slots=True)
-class Label:
+class Label(NamedTuple):
     """What one segment is about. Its identity is its channel, id and revision."""
 
     id: str
@@ -36,8 +34,7 @@ class Label:
         return _record(self)
 
 
-@dataclass(frozen=True, slots=True)
-class Story:
+class Story(NamedTuple):
     """Consecutive segments of one channel about one subject. Its identity is `story`."""
 
     story: str
@@ -56,7 +53,7 @@ class Story:
 
 
 def _record(result: Label | Story) -> dict[str, Any]:
-    record = {field: getattr(result, field) for field in result.__slots__}
+    record = result._asdict()
     if result.aired_at is not None:
         aired_at = datetime.fromtimestamp(result.aired_at, UTC)
         record["aired_at"] = aired_at.isoformat(timespec="milliseconds")

@@ -8,7 +8,7 @@ same candidates in far less memory.
 import numpy as np
 
 from latticetag.core.arrays import Bytes, Ints, Longs, with_room
-from latticetag.core.compiled import compiled
+from latticetag.core.compiled import compiled, compiled_in_place
 
 BUCKET_BITS = 13  # per table; keys that share a bucket only add a few candidates
 _START, _SIZE, _CAPACITY, _WANTED = range(4)
@@ -62,13 +62,13 @@ class Buckets:
         return rows[:limit]
 
 
-@compiled
+@compiled_in_place
 def _bucket(table: int, key: np.int32) -> int:
     scrambled = (np.int64(key) * (0x2545F491 + 0x9E376 * table)) >> 19
     return int(table << BUCKET_BITS | scrambled & ((1 << BUCKET_BITS) - 1))
 
 
-@compiled
+@compiled_in_place
 def _reserve(buckets: Ints, keys: Ints) -> int:
     """Note how large each bucket will be, and return the most pool that this can take."""
     room = 0
@@ -82,7 +82,7 @@ def _reserve(buckets: Ints, keys: Ints) -> int:
     return room
 
 
-@compiled
+@compiled_in_place
 def _append(buckets: Ints, pool: Ints, used: int, keys: Ints, first: int) -> int:
     for table in range(keys.shape[1]):
         for row in range(len(keys)):

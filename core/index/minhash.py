@@ -33,7 +33,7 @@ class MinHash:
 
     def candidates(self, buckets: Buckets, keys: Ints) -> Ints:
         """Of the rows that match a pair of half-keys, those that match most."""
-        return buckets.most_matching(keys, limit=max(100, int(math.sqrt(buckets.rows))))
+        return buckets.most_matching(keys, limit=max(80, int(math.sqrt(buckets.rows))))
 
 
 @compiled

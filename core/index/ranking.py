@@ -38,8 +38,11 @@ def nearest(
             cell = (cell + 1) & (_CELLS - 1)
         table[cell] = at + 1
 
-    rows, cosines = np.empty(wanted + 1, np.int32), np.empty(wanted + 1, np.float32)
+    rows, cosines = np.empty(wanted + 1, np.int32), np.zeros(wanted + 1, np.float32)
     found = 0
+    for row in candidates:  # touching the rows first lets their cache misses overlap
+        for at in range(offsets[row], offsets[row + 1], 16):
+            cosines[wanted] += terms[at] + values[at]
     for row in candidates:
         cosine = np.float32(0)
         for at in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):

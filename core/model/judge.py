@@ -1,33 +1,23 @@
 """Judging one segment by itself, from a snapshot and the examples that are live now."""
 
 import math
-from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
-from numpy.typing import NDArray
-
-from latticetag.core.arrays import Floats, Ints
 from latticetag.core.index import Index, Neighbours
+from latticetag.core.model import evidence
 from latticetag.core.model.facts import Facts
 from latticetag.core.model.snapshot import Snapshot
 from latticetag.core.sparse import Rows
 from latticetag.core.terms import Terms
-from latticetag.core.terms.glossary import Glossary
-from latticetag.core.terms.spelling import readable
 from latticetag.core.verdict import Lap, Verdict
 from latticetag.core.vote.ballot import Voter, correction
 from latticetag.core.weights.tfidf import Vectors
 
-EVIDENCE_WORDS = 5
-EVIDENCE_TERMS = 16
 CORRECTION_ODDS = 100.0
 FAMILIAR_COSINE = 0.45
 UNSCORED_COSINE = 0.12
-
-Gloss = Callable[[Ints], list[str]]
 
 
 @dataclass(frozen=True)
@@ -68,9 +58,10 @@ class Judge:
 
     def _voters(self, found: Neighbours) -> list[Voter]:
         owners, facts = self.index.owners, self.facts.by_id
-        precedents = [facts[owners[row]] for row in found.rows.tolist()]
-        pairs = zip(precedents, found.similarities.tolist(), strict=True)
-        return [Voter(fact.label, similarity, fact.taught_at) for fact, similarity in pairs]
+        return [
+            ((fact := facts[owners[row]]).label, cosine, fact.taught_at)
+            for row, cosine in zip(found.rows.tolist(), found.similarities.tolist(), strict=True)
+        ]
 
     def _log_odds(self, scores: list[float], votes: dict[str, float]) -> dict[str, float]:
         odds = {}
@@ -102,40 +93,17 @@ class Judge:
         self, terms: Terms, vectors: Vectors, found: Neighbours, corrected: str | None, label: str
     ) -> list[str]:
         """The words that spoke most for a label: by its weights, or else by its nearest example."""
-        columns = self.columns.get(label)
-        glossary, column, support = self.snapshot.glossary, 0, None
+        snapshot, columns = self.snapshot, self.columns[label]
+        gloss: evidence.Gloss = partial(snapshot.glossary.look_up, columns[0] if columns else -1)
         if columns and label != corrected:
-            column = columns[0]
-            support = self.snapshot.decider.support(vectors.full, column)
-        if support is None:
-            support, glossary = self._shared_with_precedent(terms, found, label)
-            support, column = support * vectors.full.values, 0
-        strongest = np.argsort(-support)[:EVIDENCE_TERMS]
-        strongest = strongest[support[strongest] > 0]
-        return _words(terms, strongest, partial(glossary.look_up, column))
-
-    def _shared_with_precedent(
-        self, terms: Terms, found: Neighbours, label: str
-    ) -> tuple[Floats, Glossary]:
+            support = snapshot.decider.support(vectors.full, columns[0])
+            if support is not None:
+                return evidence.strongest_words(terms, support, gloss)
         for row in found.rows.tolist():
             fact = self.facts.by_id[self.index.owners[row]]
             if fact.label == label:
-                _, ids, values = self.index.vector(row)
-                weights = dict(zip(ids.tolist(), values.tolist(), strict=True))
-                shared = np.array([weights.get(term, 0) for term in terms.ids.tolist()], np.float32)
-                return shared, self._glossary_of(fact.heard().path, label)
-        return np.zeros_like(terms.counts), self.snapshot.glossary
-
-    def _glossary_of(self, path: list[str] | None, label: str) -> Glossary:
-        own = Glossary.fit([Counter(path if self.snapshot.glossary.words else ())])
-        columns = self.columns[label]
-        return own if own.words or not columns else self.snapshot.glossary.of_label(columns[0])
-
-
-def _words(terms: Terms, strongest: NDArray[np.intp], gloss: Gloss) -> list[str]:
-    spellings = [terms.spellings[origin] for origin in terms.origins[strongest].tolist()]
-    # Syllables, lone characters and whole clauses read better as the glossary's words.
-    if not any(1 < len(each) <= 4 and not each.isascii() for each in spellings):
-        spellings = gloss(terms.ids[strongest]) or spellings
-    words = [word for word in dict.fromkeys(map(readable, spellings)) if word]
-    return ([word for word in words if len(word) > 1] or words)[:EVIDENCE_WORDS]
+                support = evidence.shared_weight(terms, vectors.full, self.index.vector(row))
+                if snapshot.glossary.words and isinstance(fact.content, str):
+                    gloss = evidence.gloss_from(fact.content)
+                return evidence.strongest_words(terms, support, gloss)
+        return []

@@ -86,7 +86,7 @@ def fit_snapshot(
         found = index.search(vectors.core.row(row), wanted + heights[own])
         others = examples[found.rows] != own
         pairs = zip(labels[found.rows[others]], found.similarities[others].tolist(), strict=True)
-        return [Voter(names[label], similarity, 0.0) for label, similarity in pairs][:wanted]
+        return [(names[label], similarity, 0.0) for label, similarity in pairs][:wanted]
 
     importance = label_importance(dict(zip(names, np.bincount(labels).tolist(), strict=True)))
     training = TrainingSet(vectors, len(tfidf.idf), names, labels, examples, importance, voters)

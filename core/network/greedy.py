@@ -1,14 +1,14 @@
 """The default confusion network: greedy clustering in time, likeliest arcs first.
 
-One routine runs twice. It first joins the arcs of one word at one place into an entry, then
-joins entries into slots. No cluster may hold more than probability 1, which is what keeps
-consecutive words of one path apart without following the lattice's partial order.
+The arcs of one word at one place are first joined into an entry, then entries into slots. Neither
+may hold more than probability 1, which is what keeps consecutive words of one path apart without
+following the lattice's partial order.
 """
 
 import numpy as np
 
 from latticetag.core.arrays import Bytes, Doubles, Floats, Ints, frozen
-from latticetag.core.compiled import compiled
+from latticetag.core.compiled import compiled, compiled_in_place
 from latticetag.core.errors import LimitError
 from latticetag.core.network.posteriors import arc_posteriors, arrange
 from latticetag.core.speech import Lattice, Network
@@ -17,22 +17,25 @@ LEAST_ARC = 1e-4
 LEAST_ENTRY = 1e-3
 MOST_MASS = 1.02  # rounded scores push a slot's sum a little over 1
 LEAST_DURATION = 0.02
-NEIGHBOURS = 3  # clusters tried on each side
+LEAST_OVERLAP = 0.2  # of the time that either of two spans covers
+NEARBY_SLOTS = 3  # tried on each side of an entry
+RECENT_ENTRIES = 32  # of the same word, tried for an arc
 MAX_ENTRIES = 50_000
+
+# An entry is a row of numbers. Its span and peak are those of its likeliest arc.
+_WORD, _MASS, _BEGIN, _END, _PEAK = range(5)
 
 
 def greedy_network(lattice: Lattice) -> Network:
     posterior = arc_posteriors(lattice)
     words = [*lattice.words, ""]
-    spoken = np.frombuffer(bytes(map(bool, words)), np.uint8)
     timed = lattice.times[lattice.end_node] != lattice.times[lattice.start_node]
-    times = lattice.times if timed else word_positions(lattice)
-    arcs = frozen(lattice.source), frozen(lattice.target), frozen(lattice.word)
-    fits, used, offsets, word, mass, starts, ends = _network(
-        *arcs, frozen(times), spoken, posterior
-    )
-    if not fits:
+    times = lattice.times if timed else frozen(word_positions(lattice))
+    arcs = lattice.source, lattice.target, lattice.word, posterior
+    entries = _entries(*arcs, times, np.frombuffer(bytes(map(bool, words)), np.uint8))
+    if len(entries) > MAX_ENTRIES:
         raise LimitError(f"lattice: its network is over the limit of {MAX_ENTRIES:,} entries")
+    used, offsets, word, mass, starts, ends = _slots(entries, len(words))
     if not timed:
         starts = ends = np.zeros_like(starts)
     return Network([words[number] for number in used.tolist()], offsets, word, mass, starts, ends)
@@ -50,122 +53,119 @@ def word_positions(lattice: Lattice) -> Floats:
     return np.array(depth, np.float32)
 
 
+@compiled_in_place
+def _overlap(begin: float, end: float, other_begin: float, other_end: float) -> float:
+    shared = min(end, other_end) - max(begin, other_begin)
+    return shared / (max(end, other_end) - min(begin, other_begin))
+
+
 @compiled
-def _likeliest_first(mass: Doubles, least: float) -> Ints:
-    """The items of at least that mass, by a counting sort on 256 levels of its square root."""
-    level = np.zeros(len(mass), np.int32)
-    first = np.zeros(259, np.int32)
-    for item in range(len(mass)):
-        level[item] = 255 - int(255 * np.sqrt(min(mass[item], 1.0))) if mass[item] >= least else 256
-        first[level[item] + 2] += 1
-    for step in range(257):
+def _entries(
+    source: Ints, target: Ints, word: Ints, posterior: Doubles, times: Floats, spoken: Bytes
+) -> Doubles:
+    likely, count = np.empty(len(word) + 1, np.int32), 0
+    for arc in range(len(word)):  # sifted without a branch, which could not be predicted
+        likely[count] = arc
+        count += posterior[arc] * spoken[np.uint32(word[arc])] >= LEAST_ARC
+
+    entries = np.empty((count + 1, 5), np.float64)  # row 0 ends every chain
+    latest, earlier = np.zeros(len(spoken), np.int32), np.zeros(count + 1, np.int32)
+    size = 1
+    for arc in likely[:count]:
+        mass, begin = posterior[arc], np.float64(times[source[arc]])
+        end = max(np.float64(times[target[arc]]), begin + LEAST_DURATION)
+        entry, chosen, best = latest[word[arc]], size, LEAST_OVERLAP
+        for _ in range(RECENT_ENTRIES):
+            if entry == 0:
+                break
+            overlap = _overlap(begin, end, entries[entry, _BEGIN], entries[entry, _END])
+            if overlap > best and entries[entry, _MASS] + mass <= MOST_MASS:
+                chosen, best = entry, overlap
+            entry = earlier[entry]
+        if chosen == size:
+            entries[size, _WORD], entries[size, _MASS], entries[size, _PEAK] = word[arc], 0, 0
+            earlier[size], latest[word[arc]] = latest[word[arc]], size
+            size += 1
+        entries[chosen, _MASS] += mass
+        if mass > entries[chosen, _PEAK]:
+            entries[chosen, _BEGIN], entries[chosen, _END] = begin, end
+            entries[chosen, _PEAK] = mass
+    return entries[1:size]
+
+
+@compiled
+def _likeliest_first(entries: Doubles) -> Ints:
+    """All but the faint, by a counting sort on 128 levels of the square root of their mass."""
+    level, first = np.zeros(len(entries), np.int32), np.zeros(131, np.int32)
+    for entry in range(len(entries)):
+        mass = min(entries[entry, _MASS], 1.0)
+        level[entry] = 127 - int(127 * np.sqrt(mass)) if mass >= LEAST_ENTRY else 128
+        first[level[entry] + 2] += 1
+    for step in range(129):
         first[step + 2] += first[step + 1]
-    order = np.zeros(len(mass), np.int32)
-    for item in range(len(mass)):
-        order[first[level[item] + 1]] = item
-        first[level[item] + 1] += 1
-    return order[: first[256]]
+    order = np.zeros(len(entries), np.int32)
+    for entry in range(len(entries)):
+        order[first[level[entry] + 1]] = entry
+        first[level[entry] + 1] += 1
+    return order[: first[128]]
 
 
 @compiled
-def _cluster(
-    order: Ints, begin: Doubles, end: Doubles, mass: Doubles
-) -> tuple[Ints, Ints, Doubles]:
-    """Put each item with the leader that it overlaps most and that has room, or make it one.
+def _cluster(entries: Doubles) -> tuple[Ints, Ints, Doubles]:
+    """Put each entry in the slot whose leader it overlaps most and which has room, or lead one.
 
-    Returns each item's leader, the leaders in time order, and each leader's total mass.
+    Returns the leaders in time order, the entry that follows each in its slot (-1 for none), and
+    each leader's total mass.
     """
-    leader_of = np.zeros(len(mass), np.int32)
-    total = np.zeros(len(mass), np.float64)
-    leaders = np.zeros(len(order), np.int32)
-    middles = np.zeros(len(order), np.float64)
-    count = 0
-    for item in order:
-        middle = begin[item] + end[item]
+    leaders, middles = np.zeros(len(entries), np.int32), np.zeros(len(entries), np.float64)
+    following, last = np.zeros(len(entries), np.int32), np.zeros(len(entries), np.int32)
+    total, count = np.zeros(len(entries), np.float64), 0
+    for entry in _likeliest_first(entries):
+        mass, begin, end = entries[entry, _MASS], entries[entry, _BEGIN], entries[entry, _END]
         place, span = 0, count
         while span > 0:
-            half = span // 2
-            place += (span - half) * (middles[place + half] <= middle)
+            half = span >> 1
+            place += (span - half) * (middles[place + half] <= begin + end)
             span = half
-        chosen, best = item, 0.0
-        for at in range(max(place - NEIGHBOURS, 0), min(place + NEIGHBOURS, count)):
+        chosen, best = entry, LEAST_OVERLAP
+        for at in range(max(place - NEARBY_SLOTS, 0), min(place + NEARBY_SLOTS, count)):
             other = leaders[at]
-            shared = min(end[item], end[other]) - max(begin[item], begin[other])
-            overlap = shared / (max(end[item], end[other]) - min(begin[item], begin[other]))
-            if overlap > max(best, 0.2) and total[other] + mass[item] <= MOST_MASS:
-                chosen, best = other, overlap
-        if chosen == item:
+            overlap = _overlap(begin, end, entries[other, _BEGIN], entries[other, _END])
+            overlap *= total[other] + mass <= MOST_MASS
+            chosen, best = other if overlap > best else chosen, max(overlap, best)
+        if chosen == entry:
             for at in range(count, place, -1):
                 leaders[at], middles[at] = leaders[at - 1], middles[at - 1]
-            leaders[place], middles[place] = item, middle
+            leaders[place], middles[place] = entry, begin + end
             count += 1
-            if count > MAX_ENTRIES:
-                break
-        leader_of[item] = chosen
-        total[chosen] += mass[item]
-    return leader_of, leaders[:count], total
+        else:
+            following[last[chosen]] = entry
+        following[entry], last[chosen] = -1, entry
+        total[chosen] += mass
+    return leaders[:count], following, total
 
 
 @compiled
-def _network(
-    source: Ints, target: Ints, word: Ints, times: Floats, spoken: Bytes, posterior: Doubles
-) -> tuple[bool, Ints, Ints, Ints, Floats, Floats, Floats]:
-    arcs = len(source)
-    begin, end = np.zeros(arcs, np.float64), np.zeros(arcs, np.float64)
-    apart_begin, apart_end = np.zeros(arcs, np.float64), np.zeros(arcs, np.float64)
-    stride = 1.0
-    for time in times:
-        stride = max(stride, 4.0 * abs(time))
-    for arc in range(arcs):
-        posterior[arc] *= spoken[word[arc]]
-        begin[arc] = times[source[arc]]
-        end[arc] = max(times[target[arc]], begin[arc] + LEAST_DURATION)
-        # With a stretch of the time axis to itself, a word can join no other.
-        apart_begin[arc] = begin[arc] + stride * word[arc]
-        apart_end[arc] = end[arc] + stride * word[arc]
-    likely = _likeliest_first(posterior, LEAST_ARC)
-    _, entries, mass = _cluster(likely, apart_begin, apart_end, posterior)
-    fits = len(entries) <= MAX_ENTRIES
-    entries = _likeliest_first(mass, LEAST_ENTRY if fits else np.inf)
-    leader_of, slots, total = _cluster(entries, begin, end, mass)
-    used, offsets, words, masses = _fill(entries, leader_of, slots, total, mass, word, len(spoken))
-    starts, ends = np.zeros(len(slots), np.float32), np.zeros(len(slots), np.float32)
-    for slot in range(len(slots)):
-        starts[slot], ends[slot] = begin[slots[slot]], end[slots[slot]]
-    return fits, used, offsets, words, masses, starts, ends
-
-
-@compiled
-def _fill(
-    entries: Ints,
-    leader_of: Ints,
-    slots: Ints,
-    total: Doubles,
-    mass: Doubles,
-    word: Ints,
-    vocabulary: int,
-) -> tuple[Ints, Ints, Ints, Floats]:
+def _slots(entries: Doubles, vocabulary: int) -> tuple[Ints, Ints, Ints, Floats, Floats, Floats]:
     """Lay the slots out as columns. What a slot lacks goes to silence, the last of the words."""
-    following = np.zeros(len(mass), np.int32)  # chains a slot's entries, each number plus 1
-    for position in range(len(entries) - 1, -1, -1):
-        entry = entries[position]
-        if leader_of[entry] != entry:
-            following[entry] = following[leader_of[entry]]
-            following[leader_of[entry]] = entry + 1
-    offsets = np.zeros(len(slots) + 1, np.int32)
-    words = np.zeros(len(entries) + len(slots), np.int32)
+    leaders, following, total = _cluster(entries)
+    offsets = np.zeros(len(leaders) + 1, np.int32)
+    starts, ends = np.zeros(len(leaders), np.float32), np.zeros(len(leaders), np.float32)
+    words = np.zeros(len(entries) + len(leaders), np.int32)
     masses = np.zeros(len(words), np.float32)
-    size = 0
-    for slot in range(len(slots)):
-        entry, scale = slots[slot], 1.0 / max(total[slots[slot]], 1.0)
+    for slot in range(len(leaders)):
+        entry, first, spoken = leaders[slot], offsets[slot], total[leaders[slot]]
+        starts[slot], ends[slot] = entries[entry, _BEGIN], entries[entry, _END]
+        size = first + 0
         while entry >= 0:
-            size = _insert(words, masses, offsets[slot], size, word[entry], mass[entry] * scale)
-            entry = following[entry] - 1
-        silence = 1.0 - total[slots[slot]]
-        if silence >= LEAST_ENTRY:
-            size = _insert(words, masses, offsets[slot], size, np.int32(vocabulary - 1), silence)
+            mass = entries[entry, _MASS] / max(spoken, 1.0)
+            size = _insert(words, masses, first, size, int(entries[entry, _WORD]), mass)
+            entry = following[entry]
+        if 1.0 - spoken >= LEAST_ENTRY:
+            size = _insert(words, masses, first, size, vocabulary - 1, 1.0 - spoken)
         offsets[slot + 1] = size
 
+    size = offsets[-1]
     used, renumbered, count = np.zeros(size, np.int32), np.zeros(vocabulary, np.int32), 0
     for at in range(size):
         if renumbered[words[at]] == 0:
@@ -173,13 +173,13 @@ def _fill(
             count += 1
             renumbered[words[at]] = count
         words[at] = renumbered[words[at]] - 1
-    return used[:count], offsets, words[:size], masses[:size]
+    return used[:count], offsets, words[:size], masses[:size], starts, ends
 
 
-@compiled
-def _insert(words: Ints, masses: Floats, first: int, size: int, word: np.int32, mass: float) -> int:
+@compiled_in_place
+def _insert(words: Ints, masses: Floats, first: int, size: int, word: int, mass: float) -> int:
     """Add to the slot that starts at `first`, keeping words unique and masses falling."""
-    at = first
+    at = first + 0
     while at < size and words[at] != word:
         at += 1
     size = max(size, at + 1)

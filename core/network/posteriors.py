@@ -10,11 +10,9 @@ from latticetag.core.speech import Lattice
 
 def arc_posteriors(lattice: Lattice, score: Floats | None = None) -> Doubles:
     """Each arc's share of all paths' probability, under its own scores or those given."""
-    source, target = frozen(lattice.source), frozen(lattice.target)
-    order, first, arriving = arrange(lattice)
-    score = frozen(lattice.score if score is None else score)
+    score = lattice.score if score is None else frozen(score)
     posterior, connected = _forward_backward(
-        source, target, score, order, first, arriving, lattice.start_node, lattice.end_node
+        lattice.source, score, *arrange(lattice), lattice.start_node, lattice.end_node
     )
     if not connected:
         ends = f"node {lattice.start_node} to node {lattice.end_node}"
@@ -28,7 +26,7 @@ def arrange(lattice: Lattice) -> tuple[Ints, Ints, Ints]:
     The arcs into node `n` are `arriving[first[n]:first[n + 1]]`.
     """
     nodes = len(lattice.times)
-    order, first, arriving = _arrange(frozen(lattice.source), frozen(lattice.target), nodes)
+    order, first, arriving = _arrange(lattice.source, lattice.target, nodes)
     if len(order) < nodes:
         raise InputError("lattice: source, target: the arcs form a cycle")
     return order, first, arriving
@@ -40,7 +38,7 @@ def _arrange(source: Ints, target: Ints, nodes: int) -> tuple[Ints, Ints, Ints]:
     leaving = np.zeros(nodes, np.int32)
     for arc in range(len(source)):
         first[target[arc] + 2] += 1
-        leaving[source[arc]] += 1
+        leaving[np.uint32(source[arc])] += 1
     for node in range(nodes):
         first[node + 2] += first[node + 1]
     arriving = np.zeros(len(source), np.int32)
@@ -58,18 +56,16 @@ def _arrange(source: Ints, target: Ints, nodes: int) -> tuple[Ints, Ints, Ints]:
     while expanded > placed:
         expanded -= 1
         for at in range(first[order[expanded]], first[order[expanded] + 1]):
-            before = source[arriving[at]]
+            before = np.uint32(source[np.uint32(arriving[at])])
             leaving[before] -= 1
-            if leaving[before] == 0:
-                placed -= 1
-                order[placed] = before
+            order[placed - 1] = before  # kept only if it is free: a branch here is unpredictable
+            placed -= leaving[before] == 0
     return order[placed:], first, arriving
 
 
 @compiled
 def _forward_backward(
     source: Ints,
-    target: Ints,
     score: Floats,
     order: Ints,
     first: Ints,
@@ -78,30 +74,25 @@ def _forward_backward(
     end: int,
 ) -> tuple[Doubles, bool]:
     """The forward pass keeps each arc's share of its target, so the backward one needs no logs."""
-    forward = np.zeros(len(order), np.float64)
+    forward, total = np.zeros(len(order), np.float64), np.zeros(len(order), np.float64)
     share = np.zeros(len(source), np.float64)
     for node in order:
-        best = -np.inf
-        for at in range(first[node], first[node + 1]):
-            arc = arriving[at]
-            best = max(best, forward[source[arc]] + score[arc])
+        arcs, best = arriving[first[node] : first[node + 1]], -np.inf
+        for arc in arcs:
+            best = max(best, forward[np.uint32(source[arc])] + score[arc])
         if node == start or best == -np.inf:
-            forward[node] = 0.0 if node == start else -np.inf
+            forward[node], total[node] = 0.0 if node == start else -np.inf, 1.0
             continue
-        total = 0.0
-        for at in range(first[node], first[node + 1]):
-            arc = arriving[at]
-            share[arc] = np.exp(forward[source[arc]] + score[arc] - best)
-            total += share[arc]
-        for at in range(first[node], first[node + 1]):
-            share[arriving[at]] /= total
-        forward[node] = best + np.log(total)
+        for arc in arcs:
+            share[arc] = np.exp(np.float32(forward[np.uint32(source[arc])] + score[arc] - best))
+            total[node] += share[arc]
+        forward[node] = best + np.log(np.float32(total[node]))
 
     visits = np.zeros(len(order), np.float64)
     visits[end] = 1.0
-    for position in range(len(order) - 1, -1, -1):
-        for at in range(first[order[position]], first[order[position] + 1]):
-            arc = arriving[at]
-            share[arc] *= visits[target[arc]]
-            visits[source[arc]] += share[arc]
+    for node in order[::-1]:
+        scale = visits[node] / total[node]
+        for arc in arriving[first[node] : first[node + 1]]:
+            share[arc] *= scale
+            visits[np.uint32(source[arc])] += share[arc]
     return share, forward[end] > -np.inf

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from latticetag.core.arrays import Floats, Ints
+from latticetag.core.arrays import Floats, Ints, frozen
 from latticetag.core.errors import InputError
 from latticetag.core.speech import limits
+
+_COLUMNS = ("source", "target", "word", "score", "times", "acoustic")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -31,6 +33,10 @@ class Lattice:
     """The acoustic part of `score`, where known. The rest is the language model's."""
 
     def __post_init__(self) -> None:
+        for field in _COLUMNS:
+            column = getattr(self, field)
+            if column is not None and (fixed := frozen(column)) is not column:
+                object.__setattr__(self, field, fixed)
         limits.check_size("arcs", self.score, limits.MAX_ARCS)
         limits.check_size("nodes", self.times, limits.MAX_NODES)
         limits.check_size("words", self.words, limits.MAX_WORDS)

@@ -1,6 +1,5 @@
 """Limits on one segment, and the checks that keep compiled code inside its arrays."""
 
-import math
 from collections.abc import Sized
 
 import numpy as np
@@ -28,7 +27,7 @@ def check_name(field: str, name: str) -> None:
 
 
 def check_column(field: str, column: Ints | Floats, dtype: type, length: int) -> None:
-    if column.dtype != dtype or column.shape != (length,):
+    if column.dtype.type is not dtype or column.shape != (length,):
         expected = f"{length} values of {np.dtype(dtype)}"
         raise InputError(f"{field}: expected {expected}, got {column.size} of {column.dtype}")
 
@@ -36,11 +35,11 @@ def check_column(field: str, column: Ints | Floats, dtype: type, length: int) ->
 def check_indices(field: str, column: Ints, length: int, bound: int) -> None:
     check_column(field, column, np.int32, length)
     unsigned = column.view(np.uint32)  # so that one pass finds negative values too
-    if length and unsigned[worst := unsigned.argmax()] >= bound:
+    if length and unsigned.item(worst := unsigned.argmax()) >= bound:
         raise InputError(f"{field}[{worst}]: {column[worst]} is outside 0 to {bound - 1}")
 
 
 def check_finite(field: str, column: Floats, length: int) -> None:
     check_column(field, column, np.float32, length)
-    if length and not math.isfinite(column[worst := np.abs(column).argmax()]):
+    if (worst := np.isfinite(column).tobytes().find(False)) >= 0:
         raise InputError(f"{field}[{worst}]: expected a finite number, got {column[worst]}")

@@ -21,8 +21,8 @@ __all__ = ["SILENCE", "Answer", "Channel"]
 
 FORMAT_VERSION = 1
 SETTLING_LAG = 3
-NONE_LIKELIHOOD = 5.0  # at familiarity 1, where a segment with no leaning gives each label 1
-NONE_STEEPNESS = 1.7
+NONE_LIKELIHOOD = 5.5  # at familiarity 1, where a segment with no leaning gives each label 1
+NONE_STEEPNESS = 1.6
 
 
 class Answer(NamedTuple):

@@ -7,10 +7,12 @@ would make the shortest the likeliest. The belief over paces is how a channel le
 so that quick headlines are not smoothed as long features are.
 """
 
+from functools import lru_cache
+
 import numpy as np
 
 from latticetag.core.arrays import Doubles
-from latticetag.core.compiled import compiled
+from latticetag.core.compiled import compiled, compiled_in_place
 
 PACES = ((1, 1.3, 0.05), (1, 2.5, 0.1), (2, 4.0, 0.2), (4, 9.0, 0.4), (3, 30.0, 0.25))
 """Each pace's stages, its mean story length in segments, and its chance on a new channel."""
@@ -58,14 +60,9 @@ def infer(belief: Doubles, likelihoods: Doubles) -> tuple[Doubles, Doubles]:
     return _infer(belief, likelihoods, _GOING_ON, _ENDING, _subject_prior(belief.shape[1]))
 
 
-@compiled
+@lru_cache
 def _subject_prior(subjects: int) -> Doubles:
-    prior = np.empty(subjects, np.float64)
-    for subject in range(subjects):
-        prior[subject] = (
-            NONE_SHARE if subject == subjects - 1 else (1 - NONE_SHARE) / (subjects - 1)
-        )
-    return prior
+    return np.array([(1 - NONE_SHARE) / (subjects - 1)] * (subjects - 1) + [NONE_SHARE])
 
 
 @compiled
@@ -105,7 +102,7 @@ def _infer(
     return marginals, expected[1].copy()
 
 
-@compiled
+@compiled_in_place
 def _move(
     known: Doubles,
     likelihood: Doubles,

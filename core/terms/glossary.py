@@ -1,12 +1,14 @@
 """From pairs of syllables back to the Chinese words that a person can read."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from latticetag.core.arrays import Ints, Longs
+from latticetag.core.arrays import Longs
 from latticetag.core.sparse import TERM_SPACE
 from latticetag.core.terms.ngrams import Ngrams
 from latticetag.core.terms.spelling import HAN
@@ -20,7 +22,7 @@ class Glossary:
     """For each label and pair, the commonest word in that label's texts that holds the pair."""
 
     keys: Longs
-    """Label number times TERM_SPACE plus term, rising."""
+    """Label number times TERM_SPACE plus term."""
     words: list[str]
 
     @classmethod
@@ -32,22 +34,16 @@ class Glossary:
             pairs = ~np.isin(terms.ids, _count_apart(sorted(set("".join(words)))).ids)
             for term, origin in zip(terms.ids[pairs].tolist(), terms.origins[pairs], strict=True):
                 entries[label * TERM_SPACE + term] = terms.spellings[origin]
-        keys = sorted(entries)
-        return cls(np.array(keys, np.int64), [entries[key] for key in keys])
+        return cls(np.array(list(entries), np.int64), list(entries.values()))
 
-    def of_label(self, label: int) -> "Glossary":
-        """That label's entries, as label 0."""
-        first, last = self.keys.searchsorted((label * TERM_SPACE, (label + 1) * TERM_SPACE))
-        return Glossary(self.keys[first:last] % TERM_SPACE, self.words[first:last])
-
-    def look_up(self, label: int, terms: Ints) -> list[str]:
+    def look_up(self, label: int, terms: Iterable[int]) -> list[str]:
         """The words of those terms that have one."""
-        if not self.words:
-            return []
-        keys = terms + np.int64(label * TERM_SPACE)
-        places = self.keys.searchsorted(keys)
-        known = self.keys.take(places, mode="clip") == keys
-        return [self.words[place] for place in places[known].tolist()]
+        known, offset = self._by_key, label * TERM_SPACE
+        return [word for term in terms if (word := known.get(offset + term))]
+
+    @cached_property
+    def _by_key(self) -> dict[int, str]:
+        return dict(zip(self.keys.tolist(), map(sys.intern, self.words), strict=True))
 
 
 def _count_apart(words: Iterable[str]) -> Terms:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from latticetag.core.arrays import Floats, Ints, Longs, frozen
-from latticetag.core.compiled import compiled
+from latticetag.core.compiled import compiled, compiled_in_place
 from latticetag.core.sparse import TERM_SPACE
 from latticetag.core.speech import Network
 from latticetag.core.terms.spelling import (
@@ -186,7 +186,7 @@ def _merge(ids: Ints, counts: Floats, origins: Ints, size: int) -> tuple[Ints, F
     return ids[:kept].copy(), counts[:kept].copy(), origins[:kept].copy()
 
 
-@compiled
+@compiled_in_place
 def _hash(codes: Ints, start: int, stop: int) -> int:
     key = 1
     for at in range(start, stop):
@@ -194,13 +194,13 @@ def _hash(codes: Ints, start: int, stop: int) -> int:
     return key
 
 
-@compiled
+@compiled_in_place
 def _mix(left: int, right: int) -> int:
     """Keys stay below 2**31, because Numba leaves signed overflow undefined."""
     key = left * 0x2C1B3C6D + right * 0x297A2D39
     return (key ^ (key >> 31)) & 0x7FFFFFFF
 
 
-@compiled
+@compiled_in_place
 def _term(key: int, fine: int) -> int:
     return ((key * 0x5851F42D) >> 20) & (TERM_SPACE - 2) | (CORE - fine)

@@ -1,17 +1,13 @@
 """The neighbours' vote."""
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
 
 NEAR_DUPLICATE = 0.75
 FAINT = 0.08  # a lone neighbour at this cosine gets half a vote
 LEAST_LABEL_SIZE = 0.1  # of the mean; a smaller label is not lifted further
 
-
-class Voter(NamedTuple):
-    label: str
-    similarity: float
-    taught_at: float
+Voter = tuple[str, float, float]
+"""A neighbour's label, its cosine with the segment, and when it was taught."""
 
 
 def vote_shares(voters: Iterable[Voter], importance: Mapping[str, float]) -> dict[str, float]:
@@ -31,8 +27,8 @@ def label_importance(sizes: Mapping[str, int]) -> dict[str, float]:
 
 def correction(voters: list[Voter]) -> str | None:
     """The label of the near-duplicate taught last, if one was taught after training."""
-    if not voters or voters[0].similarity < NEAR_DUPLICATE:
+    if not voters or voters[0][1] < NEAR_DUPLICATE:
         return None
-    rivals = [voter for voter in voters if voter.similarity >= 0.9 * voters[0].similarity]
-    latest = max(rivals, key=lambda voter: voter.taught_at)
-    return latest.label if latest.taught_at > 0 else None
+    rivals = [voter for voter in voters if voter[1] >= 0.9 * voters[0][1]]
+    label, _, taught_at = max(rivals, key=lambda voter: voter[2])
+    return label if taught_at > 0 else None

@@ -10,7 +10,7 @@ from latticetag.core.sparse import Rows
 from latticetag.core.vote.ballot import Voter, vote_shares
 from latticetag.core.vote.calibration import fit_mixture
 from latticetag.core.vote.decider import TrainingSet
-from latticetag.core.vote.linear import Svm, bayes_weights, linear_scores
+from latticetag.core.vote.linear import Svm, bayes_weights, label_support, linear_scores
 from latticetag.core.weights.tfidf import Vectors
 
 NEIGHBOURS = 10
@@ -53,7 +53,7 @@ class Fused:
         return {label: self.vote_weight * share for label, share in shares.items()}
 
     def support(self, vector: Rows, label: int) -> Floats:
-        return self.weights[:, label][vector.terms] * vector.values
+        return label_support(vector.terms, vector.values, self.weights, label)
 
 
 class _Fitting:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from latticetag.core.arrays import Floats, Ints, Longs
-from latticetag.core.compiled import compiled
+from latticetag.core.compiled import compiled, compiled_in_place
 from latticetag.core.sparse import Rows
 
 SVM_COST = 0.5
@@ -53,6 +53,15 @@ def linear_scores(offsets: Longs, columns: Ints, values: Floats, weights: Floats
 
 
 @compiled
+def label_support(columns: Ints, values: Floats, weights: Floats, label: int) -> Floats:
+    """Each term's part in one label's score."""
+    support = np.empty(len(columns), np.float32)
+    for at in range(len(columns)):
+        support[at] = values[at] * weights[np.uint32(columns[at]), label]
+    return support
+
+
+@compiled
 def _descend(
     offsets: Longs,
     columns: Ints,
@@ -87,7 +96,7 @@ def _descend(
                 weights[0, label] = 0
 
 
-@compiled
+@compiled_in_place
 def _add_mass(
     offsets: Longs,
     columns: Ints,

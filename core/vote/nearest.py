@@ -26,7 +26,7 @@ class Nearest:
         return [0.0] * self.labels
 
     def votes(self, voters: list[Voter], importance: Mapping[str, float]) -> dict[str, float]:
-        return majority(voter.label for voter in voters)
+        return majority(label for label, _, _ in voters)
 
     def support(self, vector: Rows, label: int) -> None:
         return None

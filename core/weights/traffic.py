@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from latticetag.core.arrays import Doubles
+from latticetag.core.arrays import Doubles, Floats, Ints
+from latticetag.core.compiled import compiled
 from latticetag.core.sparse import TERM_SPACE, Rows
 from latticetag.core.terms import CORE, Terms
 from latticetag.core.weights.frequencies import DocumentFrequencies
@@ -20,7 +21,7 @@ LEAST_SEGMENTS = 20  # about a label, before traffic has a say on it
 
 def traffic_record(terms: Terms) -> bytes:
     """The core terms that were probably said, packed."""
-    return terms.ids.compress(terms.ids & CORE & (terms.counts >= 0.5))[:KEPT_TERMS].tobytes()
+    return _probable_core(terms.ids, terms.counts).tobytes()
 
 
 def read_traffic(records: Iterable[bytes]) -> Rows:
@@ -48,3 +49,12 @@ def common_on_air(traffic: Rows, subject_of: Callable[[Rows], str | None]) -> Do
             second[held] = np.maximum(second[held], np.minimum(top[held], share))
             top[held] = np.maximum(top[held], share)
     return second
+
+
+@compiled
+def _probable_core(ids: Ints, counts: Floats) -> Ints:
+    kept, size = np.empty(len(ids) + 1, np.int32), 0
+    for at in range(len(ids)):
+        kept[size] = ids[at]
+        size += ids[at] & CORE & (counts[at] >= 0.5)
+    return kept[: min(size, KEPT_TERMS)]
