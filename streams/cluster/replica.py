@@ -1,6 +1,7 @@
 """A worker's own copy of what the cluster knows, kept current outside the consumer group."""
 
 import asyncio
+import ctypes
 import logging
 from functools import partial
 
@@ -76,9 +77,17 @@ class Replica:
         self.knowledge = knowledge
         follow = partial(self._follow_lessons, knowledge)
         self._following = self._tasks.create_task(persist("following the lessons", follow))
+        self._tasks.create_task(_return_freed_memory())
         self.caught_up.set()
         log.info("model %s, with %d examples", self.model.version, len(self.model))
 
     async def _follow_lessons(self, knowledge: Knowledge) -> None:
         async with open_reader(self._settings, wait_ms=500) as reader:
             await knowledge.follow(reader)
+
+
+async def _return_freed_memory() -> None:
+    """glibc would keep the room of the old model, and the worker would stay at its peak size."""
+    await asyncio.sleep(1)  # until the tasks that held it have ended
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        await asyncio.to_thread(trim, 0)

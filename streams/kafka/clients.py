@@ -57,6 +57,13 @@ async def open_admin(settings: Settings) -> AsyncIterator[AIOKafkaAdminClient]:
     try:
         await admin.start()
         yield admin
+    except errors.NodeNotReadyError:
+        raise BrokerError(
+            f"Kafka at {settings.broker} gives addresses for its brokers that cannot be reached"
+            " from here; check its advertised.listeners"
+        ) from None
+    except errors.KafkaError as error:
+        raise BrokerError(f"Kafka at {settings.broker}: {error}") from error
     finally:
         await admin.close()
 

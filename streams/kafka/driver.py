@@ -10,7 +10,6 @@ import logging
 import os
 import socket
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any, NoReturn, Protocol
 
 from aiokafka import ConsumerRebalanceListener, TopicPartition
@@ -163,12 +162,18 @@ class GroupConsumer(Consumer):
         """Faust calls this every COMMIT_INTERVAL."""
         async with self._committing:
             offsets = dict(self.handled.items() - self._committed.items())
-            await self._owner.make_durable()
-            if offsets:
-                with suppress(KafkaError):  # the next commit, or the next owner, makes up for it
+            try:
+                await self._owner.make_durable()
+                if offsets:
                     await self._client.commit({TopicPartition(*tp): n for tp, n in offsets.items()})
-                    self._committed |= offsets
-            return bool(offsets)
+            except KafkaError as error:
+                log.info("a commit failed; the next, or the next owner, makes up for it: %s", error)
+                return False
+            except Exception as error:
+                self._owner.fail(error)
+                raise
+            self._committed |= offsets
+            return True
 
     async def verify_all_partitions_active(self) -> None:
         """The worker's own probes and metrics say whether it is keeping up."""

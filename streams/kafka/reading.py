@@ -99,5 +99,9 @@ async def open_reader(settings: Settings, *, wait_ms: int = 10) -> AsyncIterator
     A long wait spares a reader that follows a quiet topic, but delays its next request.
     """
     options = {"fetch_max_wait_ms": wait_ms, "max_partition_fetch_bytes": 2 * 2**20}
-    async with new_consumer(settings, **options) as consumer:
+    consumer = new_consumer(settings, **options)
+    try:
+        await consumer.start()
         yield Reader(settings, consumer)
+    finally:
+        await consumer.stop()

@@ -22,5 +22,13 @@ async def persist(doing: str, attempt: Callable[[], Awaitable[Result]]) -> Resul
             return await attempt()
         except (KafkaError, BrokerError) as error:
             log.warning("%s failed and will be tried again: %s", doing, error)
+        finally:
+            _heed_cancellation()
         await asyncio.sleep(pause)
         pause = min(2 * pause, 4)
+
+
+def _heed_cancellation() -> None:
+    """An aiokafka client that is being stopped swallows its caller's cancellation."""
+    if (task := asyncio.current_task()) and task.cancelling():
+        raise asyncio.CancelledError

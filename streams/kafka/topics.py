@@ -39,11 +39,10 @@ class Topic(Enum):
 BESIDE_LATTICES = (Topic.CHANNELS, Topic.FREQUENCIES)
 """Partition n of these holds the state of partition n of the lattices."""
 CHANGELOGS = (Topic.LESSONS, Topic.SNAPSHOTS, *BESIDE_LATTICES)
-TRIMMED = (Topic.EXAMPLES, Topic.SNAPSHOT_CHUNKS)
-"""These never expire. A worker deletes their records once nothing needs them."""
-IN_ONE_ORDER = (Topic.LESSONS, Topic.SNAPSHOTS, *TRIMMED)
+IN_ONE_ORDER = (Topic.EXAMPLES, Topic.LESSONS, Topic.SNAPSHOTS, Topic.SNAPSHOT_CHUNKS)
 
 _INPUT = {"max.message.bytes": MAX_EVENT_BYTES + 100_000}
+# A refit deletes these records once nothing needs them.
 _KEPT = {"retention.ms": -1, "retention.bytes": -1, "message.timestamp.type": "LogAppendTime"}
 _COMPACTED = {
     "cleanup.policy": "compact",
@@ -165,6 +164,6 @@ async def _refuse_unsafe(
 def _faults(topic: Topic, actual: dict[str, str]) -> list[str]:
     """The settings that must change. `actual` is empty if we may not see them."""
     required = {"cleanup.policy": "compact" if topic in CHANGELOGS else "delete"}
-    if topic in TRIMMED:
+    if topic is Topic.SNAPSHOT_CHUNKS:
         required |= {"retention.ms": "-1", "retention.bytes": "-1"}
     return [f"{key}={value}" for key, value in required.items() if actual.get(key, value) != value]

@@ -51,7 +51,6 @@ class Tagger:
         self.shards: dict[int, Shard] = {}
         self._settings = settings
         self._model = model
-        self._pipeline = Pipeline(model())
         self._send = send
         self._metrics = metrics
         self._dead_letters = DeadLettering(settings, metrics)
@@ -78,8 +77,7 @@ class Tagger:
         context = state.context or Channel(name)
         if lap:
             lap("decode")
-        self._pipeline.model = self._model()
-        outcome = self._pipeline.process(segment, context, lap)
+        outcome = Pipeline(self._model()).process(segment, context, lap)
 
         now = time.time()
         latency = max(0.0, now - message.timestamp) if message.timestamp > 0 else 0.0

@@ -211,11 +211,10 @@ def _describe(model: "Model") -> str:
 
 
 async def _report(settings: "Settings", done: str) -> None:
-    from aiokafka.errors import KafkaError
-
     from latticetag.streams.cluster.status import read_workers
+    from latticetag.streams.kafka.errors import BrokerError
 
     say(done)
-    with suppress(KafkaError):  # we may lack the right to see the group
+    with suppress(BrokerError):  # we may lack the right to see the group
         if not await read_workers(settings):
             say("no worker is running; Kafka keeps this until one starts")
