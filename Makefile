@@ -4,7 +4,7 @@ is_recent = $(shell $(1) -c 'import sys; sys.version_info < (3, 11) or print("$(
 PYTHON ?= $(firstword $(foreach name,python3 python3.13 python3.12 python3.11 python,$(call is_recent,$(name))))
 VENV := .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt
 
 # The editable install links files one by one, so it is redone when their list changes.
 FILES := $(firstword $(shell find core streams -type f -not -path '*/__pycache__/*' | sort | cksum))
@@ -55,5 +55,7 @@ $(BIN)/python:
 $(INSTALLED)-%: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing into $(VENV), which takes about a minute the first time" >&2
 	@$(INSTALL) --config-settings editable_mode=strict --editable '.[all,$*]'
+	@# Quicker than pip's own: on all cores, and without the libraries' tests.
+	@$(BIN)/python -m compileall -qq -j 0 -x /tests/ $(VENV)/lib build || true
 	@find $(VENV) -maxdepth 1 -name 'installed-*' -not -name 'installed-$(FILES)-*' -delete
 	@touch $@ $(INSTALLED)-all

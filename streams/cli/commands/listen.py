@@ -2,13 +2,13 @@
 
 import signal
 from collections.abc import Callable, Iterable, Iterator
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from latticetag.core.errors import LatticetagError
+from latticetag.core.extras import needs_extra
 from latticetag.streams.cli.connecting import App, Broker, settings_from
 from latticetag.streams.cli.output import json_line, report_error, say
 from latticetag.streams.cli.reading import AiredAt, parse_time
@@ -52,12 +52,10 @@ def listen(
     app: App = None,
 ) -> None:
     """Decode English audio with PocketSphinx, and send its lattices to Kafka."""
-    if not find_spec("pocketsphinx"):
-        raise LatticetagError(
-            "listen needs PocketSphinx: install latticetag with the extra [audio]"
-        )
     from latticetag.streams.audio.feeds import Feed, read_feeds
-    from latticetag.streams.audio.listener import Listener
+
+    with needs_extra("audio", "listen"):
+        from latticetag.streams.audio.listener import Listener
 
     if channels and not (channel or audio):
         feeds = read_feeds(channels)
