@@ -1,0 +1,1 @@
+"""How well a model labels segments whose labels are known."""

@@ -1,0 +1,1 @@
+"""An evaluation, shown in the terminal or as a page."""
