@@ -3,7 +3,9 @@
 import asyncio
 import os
 import sys
-from collections.abc import AsyncIterable, Awaitable
+import time
+from collections.abc import AsyncGenerator, AsyncIterable, Awaitable
+from contextlib import aclosing
 
 from rich.console import Console
 from rich.live import Live
@@ -20,13 +22,14 @@ def can_draw() -> bool:
     return sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
 
 
-async def show(records: AsyncIterable[Record], title: str, *, as_json: bool = False) -> None:
-    if can_draw() and not as_json:
-        await _draw(records, title)
-        return
-    line = json_line if as_json else plain_line
-    async for record in records:
-        print(line(record), flush=True)
+async def show(records: AsyncGenerator[Record], title: str, *, as_json: bool = False) -> None:
+    async with aclosing(records):
+        if can_draw() and not as_json:
+            await _draw(records, title)
+            return
+        line = json_line if as_json else plain_line
+        async for record in records:
+            print(line(record), flush=True)
 
 
 async def _draw(records: AsyncIterable[Record], title: str) -> None:
@@ -43,8 +46,10 @@ async def _draw(records: AsyncIterable[Record], title: str) -> None:
 async def _paint(live: Live) -> None:
     # In the loop and not Rich's own thread, so that the board never changes while it is drawn.
     while True:
+        began = time.monotonic()
         live.refresh()
-        await asyncio.sleep(SECONDS_PER_FRAME)
+        # Thousands of channels are slow to draw, and reading must keep most of the time.
+        await asyncio.sleep(max(SECONDS_PER_FRAME, 5 * (time.monotonic() - began)))
 
 
 async def within(seconds: float | None, showing: Awaitable[None]) -> None:

@@ -1,5 +1,6 @@
 """Draws the board. Users' text only ever goes into `Text`, where it is never markup."""
 
+import re
 import time
 from collections.abc import Iterator
 from itertools import groupby
@@ -27,14 +28,17 @@ class Screen:
         self._colours: dict[str, str] = {}
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
-        for line in self._lines(options.max_width, max(console.height - 5, 1)):
-            line.truncate(options.max_width)
+        width = options.max_width - len("^C")  # or its echo would wrap, and shift the board
+        for line in self._lines(width, max(console.height - 5, 1)):
+            line.truncate(width)
             line.no_wrap = True
             yield line
 
     def _lines(self, width: int, room: int) -> Iterator[Text]:
         board = self._board
-        rows = [board.rows[name] for name in sorted(board.rows) if board.rows[name].latest]
+        rows = [
+            board.rows[name] for name in sorted(board.rows, key=_natural) if board.rows[name].latest
+        ]
         counts = f"channels {len(rows):,}   labels {board.labels:,}   stories {board.stories:,}"
         title = fit(self._title, width - len(counts) - len(GAP))
         yield Text.assemble((title, "bold"), GAP, (counts, "dim"))
@@ -104,7 +108,7 @@ class Screen:
         for (label, _), run in groupby(marks, lambda mark: (mark.label, mark.label and mark.story)):
             length = cells * len(list(run))
             if label:
-                line.append(fit(f"▏{label}", length), f"color(16) on {self._colour(label)}")
+                line.append(f"▏{fit(label, length - 1)}", f"color(16) on {self._colour(label)}")
             else:
                 line.append("·" * length, "dim")
         return line
@@ -112,6 +116,11 @@ class Screen:
     def _colour(self, label: str) -> str:
         next_free = f"color({COLOURS[len(self._colours) % len(COLOURS)]})"
         return self._colours.setdefault(label, next_free)
+
+
+def _natural(name: str) -> str:
+    """Sorts radio-2 before radio-10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), name.casefold())
 
 
 def _name_widths(rows: list[Row]) -> tuple[int, int]:

@@ -1,7 +1,7 @@
 """`latticetag watch`"""
 
 import time
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncGenerator, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -55,7 +55,7 @@ def watch(
     doubts = UnsureTable(unsure, unsure_below) if unsure else None
     seen = 0
 
-    async def chosen() -> AsyncIterator[Mapping[str, Any]]:
+    async def chosen() -> AsyncGenerator[Mapping[str, Any]]:
         nonlocal seen
         results = read_results(settings, stories=can_draw() and not as_json, since=since)
         async with aclosing(results):

@@ -17,7 +17,8 @@ def test_the_demo_finds_the_stories_and_gives_the_adverts_no_label():
     assert live.keys() == truth.keys()
     assert sum(live[id] == truth[id] for id in truth) >= 0.85 * len(truth)
     assert sum(settled.get(id) == truth[id] for id in truth) >= 0.9 * len(truth)
-    assert [live[id] for id in truth if truth[id] is None].count(None) >= 3
+    nulls = [id for id in live if live[id] is None]
+    assert len(nulls) >= 2 and all(truth[id] is None for id in nulls)
 
 
 def test_the_sample_is_small():

@@ -5,6 +5,7 @@ import csv
 import json
 import os
 import pty
+import subprocess
 
 import pytest
 
@@ -60,6 +61,13 @@ def test_watch_starts_from_now_and_ends_when_the_time_is_up(kafka):
 def test_watch_prints_plain_lines_when_piped(kafka):
     done = latticetag("watch", "--from-beginning", "--count", 1, "--channel", "two", *kafka)
     assert done.stdout.split() == ["two", "0:00", "sport", "40%", "3", "ms", "2", "goal"]
+
+
+def test_watch_ends_quietly_when_its_reader_has_gone(kafka):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with running([*LATTICETAG, "watch", "--from-beginning", *kafka], **pipes) as watch:
+        watch.stdout.close()
+        assert watch.stderr.read() == ""
 
 
 def test_watch_draws_the_board_in_a_terminal(kafka):
