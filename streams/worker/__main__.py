@@ -7,4 +7,4 @@ from latticetag.streams.kafka.settings import Settings
 from latticetag.streams.worker.launch import launch
 
 if __name__ == "__main__":
-    sys.exit(launch(Settings.load(), socket.socket(fileno=int(sys.argv[1])), is_child=True))
+    launch(Settings.load(), socket.socket(fileno=int(sys.argv[1])), is_child=True)

@@ -2,9 +2,11 @@
 
 import asyncio
 import logging
+import os
 import signal
 import socket
 import sys
+from typing import NoReturn
 
 import uvloop
 from aiokafka.errors import KafkaError
@@ -22,16 +24,22 @@ SWITCH_INTERVAL = 0.0002  # the longest that a thread loading a model keeps the 
 
 def launch(
     settings: Settings, listener: socket.socket | None, processes: int = 1, is_child: bool = False
-) -> int:
-    """Returns the exit status."""
+) -> NoReturn:
     set_up_logging(settings)
     sys.setswitchinterval(SWITCH_INTERVAL)
+    status = 0
     try:
-        uvloop.run(_serve(settings, listener, processes, is_child))
+        uvloop.new_event_loop().run_until_complete(_serve(settings, listener, processes, is_child))
     except Exception as error:
-        log.error("%s", error, exc_info=not isinstance(error, LatticetagError | KafkaError))
-        return 1
-    return 0
+        while isinstance(error, ExceptionGroup):
+            error = error.exceptions[0]
+        expected = isinstance(error, LatticetagError | KafkaError)
+        log.error("%s", error, exc_info=None if expected else error)
+        status = 1
+    logging.shutdown()
+    os._exit(
+        status
+    )  # all is in Kafka, and a client whose broker is away would never finish closing
 
 
 async def _serve(

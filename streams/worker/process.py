@@ -36,22 +36,16 @@ class Process:
         ]
 
     async def run(self, stopping: asyncio.Event) -> None:
-        running = asyncio.create_task(self._work())
-        await asyncio.wait(
-            [running, asyncio.create_task(stopping.wait())], return_when="FIRST_COMPLETED"
-        )
+        working, stopped = asyncio.create_task(self._work()), asyncio.create_task(stopping.wait())
         try:
-            if running.done():
-                running.result()
+            await asyncio.wait([working, stopped], return_when=asyncio.FIRST_COMPLETED)
+            if working.done():
+                working.result()
             elif self._worker:
-                await asyncio.wait_for(self._worker.leave(), STOP_TIMEOUT)
-        except TimeoutError:
-            raise BrokerError("stopped without a last commit; some events will be redone") from None
-        except ExceptionGroup as errors:
-            raise _first(errors) from None
+                await _leave(self._worker)
         finally:
-            running.cancel()
-            await asyncio.wait([running], timeout=2)
+            working.cancel()
+            await asyncio.wait([working], timeout=1)
 
     async def _work(self) -> None:
         settings = self._settings
@@ -66,5 +60,8 @@ class Process:
             await self._worker.run()
 
 
-def _first(errors: BaseException) -> BaseException:
-    return _first(errors.exceptions[0]) if isinstance(errors, BaseExceptionGroup) else errors
+async def _leave(worker: Worker) -> None:
+    done, _ = await asyncio.wait([asyncio.create_task(worker.leave())], timeout=STOP_TIMEOUT)
+    if not done:
+        raise BrokerError("stopped without a last commit; another worker will redo some events")
+    done.pop().result()

@@ -45,17 +45,14 @@ class Worker:
         app.feeders = [app.consumer, app.topics]
 
     async def run(self) -> None:
-        """Until it is cancelled or fails. Only `leave` makes the last work count."""
-        async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(self._outbox.run())
-            tasks.create_task(self._lookout.run())
-            tasks.create_task(self._replica.run())
-            await self._replica.caught_up.wait()  # the group must not wait for our replay
-            await self._app.start()
-            handled, retire = lambda: self._consumer.handled, self._tagger.retire_channels
-            tasks.create_task(self._lookout.when_caught_up(handled, retire))
-            tasks.create_task(self._refitting.run(lambda: self._owned.leads))
-            await self._failure
+        """Until it is cancelled or a part fails. Only `leave` makes the last work count."""
+        parts = [self._outbox.run(), self._lookout.run(), self._replica.run(), self._serve()]
+        tasks = [asyncio.create_task(part) for part in parts]
+        try:
+            await asyncio.gather(self._failure, *tasks)
+        finally:
+            for task in tasks:
+                task.cancel()
 
     async def leave(self) -> None:
         """Finish the events in hand, and give the partitions to the other workers at once."""
@@ -77,6 +74,16 @@ class Worker:
         yield gauge("consumer_lag", "Events waiting.", self._lag(), by="partition")
         yield from self._collect_channels()
         yield from self._collect_model()
+
+    async def _serve(self) -> None:
+        await self._replica.caught_up.wait()  # the group must not wait for our replay
+        await self._app.start()
+        await asyncio.gather(
+            self._lookout.when_caught_up(
+                lambda: self._consumer.handled, self._tagger.retire_channels
+            ),
+            self._refitting.run(lambda: self._owned.leads),
+        )
 
     def _keep_lesson(self, message: Message) -> None:
         """Every worker learns from the examples topic itself. The leader also keeps the lesson."""

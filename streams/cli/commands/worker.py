@@ -46,4 +46,4 @@ def worker(
     from latticetag.streams.worker.launch import launch
 
     settings = settings_from(broker, app, log_level=log_level, log_format=log_format)
-    raise typer.Exit(launch(settings, listen(http) if http else None, processes))
+    launch(settings, listen(http) if http else None, processes)
