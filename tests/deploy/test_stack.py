@@ -94,6 +94,7 @@ def load(kafka):
 @pytest.fixture(scope="module")
 def stack(broker, tmp_path_factory):
     """Compose's services, with one worker as Compose runs it and one as Kubernetes does."""
+    latticetag("demo")  # as the image's build does, so that no service has to compile
     folder = tmp_path_factory.mktemp("stack")
     kafka = {"broker": broker, "app": f"stack-{os.urandom(6).hex()}"}
     *workers, monitor = (f"127.0.0.1:{free_port()}" for _ in range(3))
