@@ -49,7 +49,7 @@ class Index:
 
     def insert(self, heights: Mapping[str, int], vectors: Rows) -> None:
         """Add or replace ids. Each takes as many of the rows as `heights` says, in order."""
-        for name in heights.keys() & self._rows_of.keys():
+        for name in filter(self._rows_of.__contains__, heights):
             self.remove(name)
         first, ranks = len(self.owners), []
         for name, height in heights.items():

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from latticetag.core.model.judge import Judge
-from latticetag.core.sparse import Rows
 from latticetag.core.terms import CORE, Heard
 from latticetag.core.terms.spelling import readable
 
@@ -29,7 +28,7 @@ class Explanation(NamedTuple):
 def explain(judge: Judge, heard: Heard) -> Explanation:
     snapshot = judge.snapshot
     terms = snapshot.counter.count(heard)
-    vectors = snapshot.tfidf.weigh(Rows.one(terms.ids, terms.counts))
+    vectors = snapshot.tfidf.weigh_one(terms)
     scores = snapshot.decider.scores(vectors)
     likeliest = int(np.argmax(scores)) if scores else 0
 

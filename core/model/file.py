@@ -18,7 +18,9 @@ import numpy as np
 from latticetag.core.errors import ModelError
 from latticetag.core.model.snapshot import Snapshot
 from latticetag.core.model.stages import FITTED_PARTS
+from latticetag.core.sparse import TERM_SPACE, Rows
 from latticetag.core.terms.glossary import Glossary
+from latticetag.core.vote.fused import Fused
 
 FORMAT_VERSION = 1
 _SIGNATURE = b"latticetag model"
@@ -43,6 +45,26 @@ def decode(data: bytes) -> dict[str, Any]:
         raise ModelError("the model is damaged or cut short")
     contents: dict[str, Any] = msgpack.unpackb(body, object_hook=_restore)
     return contents
+
+
+def check_bounds(snapshot: Snapshot, heights: list[int], vectors: Rows) -> None:
+    """The checksum shows only that the file is as written, and compiled code trusts its arrays."""
+    offsets, terms, values = vectors
+    lengths, columns = np.diff(offsets), len(snapshot.tfidf.idf)
+    decider, labels = snapshot.decider, len(snapshot.labels)
+    sound = (
+        min(heights, default=1) > 0
+        and len(lengths) == sum(heights)
+        and (offsets[0], offsets[-1], len(values)) == (0, len(terms), len(terms))
+        and lengths.min(initial=0) >= 0
+        and 0 <= terms.min(initial=0) <= terms.max(initial=0) < TERM_SPACE
+        and columns > 0
+        and len(getattr(decider, "basis", snapshot.tfidf.idf)) == columns
+        and (not isinstance(decider, Fused) or decider.weights.shape == (columns, labels))
+        and 0 < decider.neighbours <= 1000
+    )
+    if not sound:
+        raise ModelError("the model is malformed: its arrays do not fit each other")
 
 
 def write_atomically(path: Path, data: bytes) -> None:

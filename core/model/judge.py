@@ -9,7 +9,6 @@ from latticetag.core.index import Index, Neighbours
 from latticetag.core.model import evidence
 from latticetag.core.model.facts import Facts
 from latticetag.core.model.snapshot import Snapshot
-from latticetag.core.sparse import Rows
 from latticetag.core.terms import Terms
 from latticetag.core.verdict import Lap, Verdict
 from latticetag.core.vote.ballot import Voter, correction
@@ -33,7 +32,7 @@ class Judge:
         if not (self.columns and len(terms.ids)):
             return Verdict({})
         decider = self.snapshot.decider
-        vectors = self.snapshot.tfidf.weigh(Rows.one(terms.ids, terms.counts))
+        vectors = self.snapshot.tfidf.weigh_one(terms)
         lap("terms")
         found = self.index.search(vectors.core, decider.neighbours)
         lap("search")

@@ -31,7 +31,7 @@ AFTER_TRAINING = 1.0  # `taught_at` for an example that comes by `learn` without
 
 
 class Model:
-    """Labels segments, and learns one example at a time. Not safe to share between threads.
+    """Labels segments, and learns as it goes. Not safe to share between threads.
 
     What is learnt or forgotten acts at once, through the index. `refit` brings it into the
     linear scorer, the idf and the calibration too.
@@ -78,16 +78,24 @@ class Model:
             model.recipe = stages.settled(self.recipe, model._snapshot.hashing)
         return model
 
-    def learn(self, example: Example) -> None:
-        """Add an example, or replace the one with its id. It corrects its near-duplicates."""
-        example = self.compact(example)
-        fact = Fact.of(replace(example, taught_at=example.taught_at or AFTER_TRAINING))
-        self.forget(example.id)
-        self._facts.put(example.id, fact)
-        (height,), counts = passage_counts(self._snapshot.counter, [fact.heard()])
-        self._index.insert({example.id: height}, self._snapshot.tfidf.weigh(counts).core)
-        self._rows[fact.label] += height
-        self._changed()
+    def learn(self, *examples: Example) -> None:
+        """Add examples, or replace those with their ids. Each corrects its near-duplicates.
+
+        If one is refused, none is learnt.
+        """
+        facts = {
+            example.id: Fact.of(replace(example, taught_at=example.taught_at or AFTER_TRAINING))
+            for example in map(self.compact, examples)
+        }
+        heard = (fact.heard() for fact in facts.values())
+        heights, counts = passage_counts(self._snapshot.counter, heard)
+        for (example_id, fact), height in zip(facts.items(), heights, strict=True):
+            self.forget(example_id)
+            self._facts.put(example_id, fact)
+            self._rows[fact.label] += height
+            self._changed()
+        vectors = self._snapshot.tfidf.weigh(counts).core
+        self._index.insert(dict(zip(facts, heights, strict=True)), vectors)
 
     def forget(self, example_id: str) -> bool:
         """Whether there was such an example."""
@@ -191,7 +199,7 @@ class Model:
     def from_bytes(cls, data: bytes) -> "Model":
         try:
             return cls._restore(file.decode(data))
-        except (KeyError, TypeError, ValueError, IndexError) as error:
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
             raise ModelError(f"the model is malformed: {error!r}") from None
 
     @classmethod
@@ -203,8 +211,10 @@ class Model:
         ids, snapshot = contents["ids"], contents["snapshot"]
         facts = dict(zip(ids, map(Fact._make, contents["facts"]), strict=True))
         model._facts = Facts(facts, contents["digest"])
+        heights, vectors = contents["heights"], Rows(*contents["vectors"])
+        file.check_bounds(snapshot, heights, vectors)
         index = Index(snapshot.hashing)
-        index.insert(dict(zip(ids, contents["heights"], strict=True)), Rows(*contents["vectors"]))
+        index.insert(dict(zip(ids, heights, strict=True)), vectors)
         model._adopt(snapshot, index)
         model._now_called = contents["now_called"]
         return model

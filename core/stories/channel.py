@@ -21,8 +21,8 @@ __all__ = ["SILENCE", "Answer", "Channel"]
 
 FORMAT_VERSION = 1
 SETTLING_LAG = 3
-NONE_LIKELIHOOD = 5.5  # at familiarity 1, where a segment with no leaning gives each label 1
-NONE_STEEPNESS = 1.6
+NONE_LIKELIHOOD = 0.8  # at familiarity 1, beside the labels' probabilities
+NONE_STEEPNESS = 1.8
 
 
 class Answer(NamedTuple):
@@ -132,9 +132,8 @@ class Channel:
     def _likelihoods(self, verdict: Verdict) -> list[float]:
         if not verdict.scores:
             return [1.0] * self._belief.shape[1]
-        labels = len(verdict.scores)
         none = 0.0 if verdict.corrected else _none_likelihood(verdict.familiarity)
-        return [labels * score + 1e-4 for score in verdict.scores.values()] + [none]
+        return [score + 2e-5 for score in verdict.scores.values()] + [none]
 
     def _label(self, heard: _Unsettled, verdict: Verdict, chances: list[float]) -> dict[str, float]:
         """Give the live label, and return the scores in context."""
@@ -179,12 +178,12 @@ class Channel:
     def _likely_story(self, heard: _Unsettled) -> str:
         if self._open and self._open.label == heard.label:
             return self._open.id
-        return self._announced(heard.label) or self._story_id(heard.clip, heard.label)
+        return self._announced(heard.label) or self._story_id(heard.clip, "live")
 
     def _begin_story(self, clip: Clip, label: str) -> OpenStory:
         """It takes the id that live labels have already shown, if they have."""
         return OpenStory(
-            self._announced(label) or self._story_id(clip, label), label, clip, clip.end
+            self._announced(label) or self._story_id(clip, "settled"), label, clip, clip.end
         )
 
     def _end_story(self) -> list[Story]:
@@ -198,8 +197,9 @@ class Channel:
     def _announced(self, label: str | None) -> str | None:
         return next((e.story for e in self._unsettled if e.label == label and e.story), None)
 
-    def _story_id(self, clip: Clip, label: str | None) -> str:
-        return hashlib.blake2b(msgpack.packb((self.name, label, *clip)), digest_size=8).hexdigest()
+    def _story_id(self, clip: Clip, moment: str) -> str:
+        """A segment can name two stories: one that it joins late, and one that it begins."""
+        return hashlib.blake2b(msgpack.packb((self.name, moment, *clip)), digest_size=8).hexdigest()
 
     def _change_labels(self, labels: list[str]) -> list[Story]:
         """The model has gained or lost labels. Carry over what is known about those that stay."""
@@ -210,7 +210,7 @@ class Channel:
             if label in places:
                 belief[:, place] = self._belief[:, places[label]]
         for each in self._unsettled:
-            known = [each.likelihoods[places[name]] if name in places else 1.0 for name in labels]
+            known = [each.likelihoods[places[name]] if name in places else 0.1 for name in labels]
             each.likelihoods = [*known, each.likelihoods[-1]]
         self._labels, self._belief = labels, belief
         return closed

@@ -17,10 +17,11 @@ from latticetag.core.compiled import compiled, compiled_in_place
 PACES = ((1, 1.3, 0.05), (1, 2.5, 0.1), (2, 4.0, 0.2), (4, 9.0, 0.4), (3, 30.0, 0.25))
 """Each pace's stages, its mean story length in segments, and its chance on a new channel."""
 PACE_CHANGE = 0.03  # per story
-NONE_SHARE = 0.03  # of stories are about none of the labels
+NONE_SHARE = 0.1  # of stories are about none of the labels
 
 
-def _chains() -> tuple[Doubles, Doubles, Doubles]:
+def stage_chains() -> tuple[Doubles, Doubles, Doubles]:
+    """Where a channel opens, and the moves between stages as a story goes on or ends."""
     firsts = np.cumsum([0, *(stages for stages, _, _ in PACES)])
     size = firsts[-1]
     opening, going_on, ending = np.zeros(size), np.zeros((size, size)), np.zeros((size, size))
@@ -35,7 +36,7 @@ def _chains() -> tuple[Doubles, Doubles, Doubles]:
     return opening, going_on, ending
 
 
-_OPENING, _GOING_ON, _ENDING = _chains()
+_OPENING, _GOING_ON, _ENDING = stage_chains()
 STAGES = len(_OPENING)
 
 

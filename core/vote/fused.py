@@ -15,6 +15,7 @@ from latticetag.core.weights.tfidf import Vectors
 
 NEIGHBOURS = 10
 PRIOR_MIXTURE = np.array([1.7, 0.45, 2.0])  # SVM, Bayes, vote
+NEWCOMER_ODDS = 12.0  # for the whole vote, to a label that has no score
 FOLDS = 8
 HELD_OUT_ROWS = 1000
 SVM_PASSES = 3
@@ -32,7 +33,10 @@ class Fused:
     vote_weight: float
     least_strength: float
     neighbours: int = NEIGHBOURS
-    newcomer_boost: float = 8.0
+
+    @property
+    def newcomer_boost(self) -> float:
+        return NEWCOMER_ODDS / self.vote_weight
 
     @classmethod
     def fit(cls, training: TrainingSet, units: str) -> "Fused":
@@ -60,8 +64,8 @@ class _Fitting:
     def __init__(self, training: TrainingSet) -> None:
         self.training = training
         by_label = np.array([training.importance[name] for name in training.names], np.float32)
-        self.importance = by_label[training.labels]
-        self.problem = (training.vectors.full, training.labels, self.importance, training.columns)
+        importance = by_label[training.labels]
+        self.problem = (training.vectors.full, training.labels, importance, training.columns)
 
     def scorers(self, rows: Longs) -> tuple[Svm, Floats]:
         svm = Svm(*self.problem)
@@ -75,8 +79,7 @@ class _Fitting:
             return PRIOR_MIXTURE, LEAST_STRENGTH
         rows = np.concatenate([held for _, held in folds])
         scores = np.concatenate([self._held_out_scores(*fold) for fold in folds])
-        importance = self.importance[rows].astype(np.float64)
-        mixture = fit_mixture(scores, self.training.labels[rows], importance, PRIOR_MIXTURE)
+        mixture = fit_mixture(scores, self.training.labels[rows], PRIOR_MIXTURE)
         odds = scores[..., :2] @ mixture[:2]
         strength = (odds.max(axis=1) - odds.mean(axis=1)) * self.training.vectors.lengths[rows]
         return mixture, max(float(np.quantile(strength, NULL_SHARE)), LEAST_STRENGTH)

@@ -18,15 +18,20 @@ UNHEARD_VOTES = 0.05  # given to every label, so that a count has a logarithm
 @dataclass(frozen=True)
 class Nearest:
     labels: int
-    neighbours: int
+    voters: int
+    """N."""
     newcomer_boost: float = 1.0
     least_strength: float = 0.0
+
+    @property
+    def neighbours(self) -> int:
+        return max(self.voters, 10)  # the rest may hold a correction
 
     def scores(self, vectors: Vectors) -> list[float]:
         return [0.0] * self.labels
 
     def votes(self, voters: list[Voter], importance: Mapping[str, float]) -> dict[str, float]:
-        return majority(label for label, _, _ in voters)
+        return majority(label for label, _, _ in voters[: self.voters])
 
     def support(self, vector: Rows, label: int) -> None:
         return None

@@ -9,7 +9,7 @@ import numpy as np
 from latticetag.core.arrays import Floats, Ints, Longs
 from latticetag.core.compiled import compiled
 from latticetag.core.sparse import TERM_SPACE, Rows
-from latticetag.core.terms import CORE
+from latticetag.core.terms import CORE, Terms
 from latticetag.core.weights.frequencies import DocumentFrequencies, inverse_frequency
 
 LEAST_FREQUENCY = 0.25  # a rarer term was only ever a faint guess of the recogniser's
@@ -56,6 +56,9 @@ class TfIdf:
         columns, values, lengths = _weigh(*counts, self.column_of, self.idf, self.damped)
         core = Rows(*_heaviest_core(counts.offsets, counts.terms, values))
         return Vectors(Rows(counts.offsets, columns, values), core, lengths)
+
+    def weigh_one(self, terms: Terms) -> Vectors:
+        return self.weigh(Rows.one(terms.ids, terms.counts))
 
 
 @compiled
