@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from latticetag.core.errors import LatticetagError
 from latticetag.core.extras import needs_extra
 from latticetag.streams.cli.connecting import App, Broker, settings_from
 from latticetag.streams.cli.output import json_line, report_error, say
@@ -100,19 +99,17 @@ def _tag(segments: Iterable["Segment"], model: Path) -> None:
 def _publish(
     segments: Iterable["Segment"],
     settings: "Settings",
-    on_error: Callable[[Exception], None] | None,
+    on_loss: Callable[[Exception], None] | None,
 ) -> None:
-    """A live stream does not wait, so given `on_error` it outlasts a broker that stays away."""
+    """Given `on_loss`, it goes on when the broker fails. Otherwise that ends the command."""
+    from latticetag.streams.audio.backlog import Backlog
     from latticetag.streams.kafka.publisher import Publisher
 
     with Publisher(settings) as publisher:
+        outlet = Backlog(publisher, say, on_loss) if on_loss else publisher
         for segment in segments:
-            try:
-                publisher.publish(segment)
-            except LatticetagError as error:
-                if on_error is None:
-                    raise
-                on_error(LatticetagError(f"{segment.channel}/{segment.id} was not sent: {error}"))
+            outlet.publish(segment)
+        outlet.flush()
 
 
 def _on_first_signal(stop: Callable[[], None]) -> None:

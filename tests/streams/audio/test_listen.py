@@ -10,8 +10,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from latticetag.core.speech import Lattice
+from latticetag.core.speech import Lattice, Segment
 from latticetag.core.wire.events import decode_segment
+from latticetag.streams import Publisher
+from latticetag.streams.audio.backlog import Backlog
 from latticetag.streams.audio.feeds import Feed
 from latticetag.streams.audio.ffmpeg import Connection
 from latticetag.streams.audio.reception import Reception
@@ -20,6 +22,7 @@ from latticetag.streams.kafka.reading import open_reader
 from latticetag.streams.kafka.settings import Settings
 from latticetag.streams.kafka.topics import Topic
 from tests.commands import LATTICETAG, json_lines, latticetag, running
+from tools.broker import Broker
 from tools.ports import free_port
 
 pytestmark = pytest.mark.usefixtures("ffmpeg")
@@ -164,6 +167,21 @@ def test_a_recording_that_is_shorter_than_it_says_is_not_fetched_for_ever():
     found, warnings = received(truncated, truncated)
     assert len(found) == 3
     assert warnings[-1] == "a: ends after 21 of its 22 s"
+
+
+def test_segments_heard_while_the_broker_is_away_are_sent_when_it_is_back(app):
+    warnings, losses = [], []
+    with Broker() as broker, Publisher(broker=broker.address, app=app) as publisher:
+        backlog = Backlog(publisher, warnings.append, losses.append)
+        broker.kill()
+        for name in "abc":
+            backlog.publish(Segment(name, "words", channel="radio"))
+        broker.start()
+        backlog.flush()
+        publisher.flush()
+        assert [segment.id for segment in published(broker.address, app)] == ["a", "b", "c"]
+    assert losses == []
+    assert "segments held: 1" in warnings[0]
 
 
 def test_a_sound_with_no_words_gets_no_label(sample_model, tmp_path):
