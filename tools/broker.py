@@ -34,6 +34,7 @@ SETTINGS: dict[str, object] = {
     "zookeeper.connection.timeout.ms": 60_000,
     "zookeeper.session.timeout.ms": 60_000,
 }
+ENDINGS = (signal.SIGINT, signal.SIGTERM)
 JAVA_OPTIONS = ("-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
 
 
@@ -196,13 +197,21 @@ class SecureBroker(Broker):
         )
 
 
+def _interrupt_once(*_: object) -> None:
+    """make passes a signal on, and the second would break off the cleaning up."""
+    for ending in ENDINGS:
+        signal.signal(ending, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Run a throwaway Kafka broker on loopback.")
     parser.add_argument("--port", type=int, default=9092)
     port = parser.parse_args().port
     if is_open(port):
         parser.exit(1, f"{LOOPBACK}:{port} is already in use\n")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for ending in ENDINGS:
+        signal.signal(ending, _interrupt_once)
     with contextlib.suppress(KeyboardInterrupt), Broker(port) as broker:
         print(f"Kafka is at {broker.address}. Ctrl-C stops it and deletes its data.", flush=True)
         signal.pause()
