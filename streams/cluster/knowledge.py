@@ -1,17 +1,13 @@
 """What the cluster knows: the snapshot in force, and every lesson since, applied in order."""
 
 import asyncio
-import logging
 import time
 import uuid
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 from latticetag.core import Model
-from latticetag.core.errors import InputError
 from latticetag.core.wire.lessons import Lesson, decode_lesson
-from latticetag.streams.cluster.lessons import apply_lesson, read_kept_lessons, read_lesson
+from latticetag.streams.cluster.lessons import apply_lessons, read_kept_lessons, usable_lessons
 from latticetag.streams.cluster.snapshots import (
     UNTAUGHT,
     Lineage,
@@ -23,10 +19,10 @@ from latticetag.streams.kafka.errors import TopicError
 from latticetag.streams.kafka.reading import Reader, Record
 from latticetag.streams.kafka.topics import Topic
 
-log = logging.getLogger(__name__)
-
 KNOWLEDGE_TOPICS = (Topic.EXAMPLES, Topic.LESSONS, Topic.SNAPSHOTS, Topic.SNAPSHOT_CHUNKS)
 FEW_LESSONS = 1000  # so few are quicker to read as events than to find in the changelog
+# Lessons learnt in one go. Many are quicker, but tagging has to wait for them.
+BRISK, GENTLE = 256, 4
 
 
 @dataclass(slots=True)
@@ -44,14 +40,16 @@ class Knowledge:
         return await cls.load(reader, await current_snapshot(reader))
 
     @classmethod
-    async def load(cls, reader: Reader, snapshot: Snapshot | None) -> "Knowledge":
+    async def load(
+        cls, reader: Reader, snapshot: Snapshot | None, stride: int = BRISK
+    ) -> "Knowledge":
         if snapshot is None:
             knowledge = cls(None, Model(), 0)
         else:
             knowledge = cls(
                 snapshot, await load_snapshot(reader, snapshot), snapshot.lineage.through
             )
-        await knowledge.catch_up(reader)
+        await knowledge.catch_up(reader, stride)
         return knowledge
 
     @property
@@ -66,15 +64,21 @@ class Knowledge:
             return Lineage(uuid.uuid4().hex, UNTAUGHT, since=0, through=self.position)
         return replace(self.snapshot.lineage, through=self.position)
 
-    async def catch_up(self, reader: Reader) -> None:
+    async def catch_up(self, reader: Reader, stride: int = BRISK) -> None:
         examples = Topic.EXAMPLES.partition(reader.settings)
         start, ends = (await reader.starts([examples]))[examples], await reader.ends([examples])
         if self.position < max(start, ends[examples] - FEW_LESSONS):
-            for offset, value in await read_kept_lessons(reader, self.position):
-                await self._apply(offset, partial(decode_lesson, value))
-        self.position = max(self.position, start)
-        async for record in reader.read({examples: self.position}, ends):
-            await self._learn(record)
+            kept = await read_kept_lessons(reader, self.position)
+            for at in range(0, len(kept), stride):
+                await self._apply([decode_lesson(value) for _, value in kept[at : at + stride]])
+            self.position = kept[-1][0] + 1 if kept else self.position
+        records = []
+        async for record in reader.read({examples: max(self.position, start)}, ends):
+            records.append(record)
+            if len(records) == stride:
+                await self._learn(records, stride)
+                records.clear()
+        await self._learn(records, stride)
         self.position = max(self.position, ends[examples])
 
     async def follow(self, reader: Reader) -> None:
@@ -83,27 +87,22 @@ class Knowledge:
         while True:
             reader.seek({examples: self.position})
             while not (records := await reader.poll()) or records[0].offset == self.position:
-                for record in records:
-                    await self._learn(record)
+                await self._learn(records, GENTLE)
                 self.position = max(self.position, await reader.position(examples))
-            await self.catch_up(reader)  # a gap: the events may have been trimmed away under us
+            await self.catch_up(reader, GENTLE)  # a gap: events may have been trimmed under us
 
-    async def _learn(self, record: Record) -> None:
-        await self._apply(
-            record.offset, partial(read_lesson, record.value, record.timestamp / 1000)
-        )
+    async def _learn(self, records: list[Record], stride: int) -> None:
+        for at in range(0, len(records), stride):
+            some = records[at : at + stride]
+            self.position = some[-1].offset + 1
+            await self._apply(list(usable_lessons(some)))
 
-    async def _apply(self, offset: int, read: Callable[[], Lesson]) -> None:
-        try:
-            apply_lesson(self.model, read())
-            self.lessons += 1
+    async def _apply(self, lessons: list[Lesson]) -> None:
+        if lessons:
+            apply_lessons(self.model, lessons)
+            self.lessons += len(lessons)
             self.changed_at = time.monotonic()
-        except InputError:
-            pass  # the examples agent writes the dead letter
-        except Exception:  # or one lesson would stop every worker, for good
-            log.exception("could not apply the lesson at offset %d", offset)
-        self.position = offset + 1
-        await asyncio.sleep(0)  # tagging goes on between lessons
+        await asyncio.sleep(0)
 
 
 async def lesson_log_end(reader: Reader, at_least: int) -> int:

@@ -4,14 +4,18 @@ A lesson's key is its offset in the examples topic and its example's id. No key 
 values, so a late or repeated write changes nothing, whatever compaction keeps.
 """
 
-from collections.abc import Collection
+import logging
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 
 from latticetag.core import Example, Model
 from latticetag.core.wire.lessons import Lesson, Relabel, decode_lesson, encode_lesson
 from latticetag.streams.kafka.outbox import Output
-from latticetag.streams.kafka.reading import Reader
+from latticetag.streams.kafka.reading import Reader, Record
 from latticetag.streams.kafka.settings import Settings
 from latticetag.streams.kafka.topics import Topic
+
+log = logging.getLogger(__name__)
 
 _PLAIN = Model()
 
@@ -25,13 +29,38 @@ def read_lesson(event: bytes | None, timestamp: float) -> Lesson:
     return _PLAIN.compact(lesson) if isinstance(lesson, Example) else lesson
 
 
-def apply_lesson(model: Model, lesson: Lesson) -> None:
-    if isinstance(lesson, Example):
-        model.learn(lesson)
-    elif isinstance(lesson, Relabel):
-        model.relabel(lesson.label, lesson.to)
-    else:
-        model.forget(lesson.id)
+def usable_lessons(records: Iterable[Record]) -> Iterator[Lesson]:
+    for record in records:
+        with suppress(Exception):  # the leader fails in the same way, and writes the dead letter
+            yield read_lesson(record.value, record.timestamp / 1000)
+
+
+def apply_lessons(model: Model, lessons: Iterable[Lesson]) -> None:
+    examples: list[Example] = []
+    for lesson in lessons:
+        if isinstance(lesson, Example):
+            examples.append(lesson)
+            continue
+        _learn(model, examples)
+        examples = []
+        if isinstance(lesson, Relabel):
+            model.relabel(lesson.label, lesson.to)
+        else:
+            model.forget(lesson.id)
+    _learn(model, examples)
+
+
+def _learn(model: Model, examples: list[Example]) -> None:
+    """An example that this model cannot learn must not stop every worker, for good."""
+    try:
+        if examples:
+            model.learn(*examples)
+    except Exception as error:
+        if len(examples) == 1:
+            log.error("example %r was not learnt: %s", examples[0].id, error)
+        else:
+            for example in examples:
+                _learn(model, [example])
 
 
 def kept_lesson(settings: Settings, offset: int, lesson: Lesson) -> Output:

@@ -7,7 +7,7 @@ from functools import partial
 
 from latticetag.core import Model
 from latticetag.core.errors import ModelError
-from latticetag.streams.cluster.knowledge import Knowledge, lesson_log_end
+from latticetag.streams.cluster.knowledge import BRISK, GENTLE, Knowledge, lesson_log_end
 from latticetag.streams.cluster.snapshots import Snapshot, better
 from latticetag.streams.kafka.errors import TopicError
 from latticetag.streams.kafka.reading import Reader, open_reader
@@ -65,19 +65,20 @@ class Replica:
             )
 
     async def _load(self, reader: Reader, snapshot: Snapshot | None) -> Knowledge:
-        knowledge = await Knowledge.load(reader, snapshot)
+        stride = GENTLE if self.caught_up.is_set() else BRISK
+        knowledge = await Knowledge.load(reader, snapshot, stride)
         await lesson_log_end(reader, at_least=max(knowledge.position, self.knowledge.position))
         if knowledge.position < self.knowledge.position:
-            await knowledge.catch_up(reader)
+            await knowledge.catch_up(reader, stride)
         return knowledge
 
     def _swap(self, knowledge: Knowledge) -> None:
         if self._following:
             self._following.cancel()
+        self._tasks.create_task(_release(self.knowledge, self._following))
         self.knowledge = knowledge
         follow = partial(self._follow_lessons, knowledge)
         self._following = self._tasks.create_task(persist("following the lessons", follow))
-        self._tasks.create_task(_return_freed_memory())
         self.caught_up.set()
         log.info("model %s, with %d examples", self.model.version, len(self.model))
 
@@ -86,8 +87,10 @@ class Replica:
             await knowledge.follow(reader)
 
 
-async def _return_freed_memory() -> None:
-    """glibc would keep the room of the old model, and the worker would stay at its peak size."""
-    await asyncio.sleep(1)  # until the tasks that held it have ended
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+async def _release(old: Knowledge, following: asyncio.Task[None] | None) -> None:
+    """Or the worker would grow by a model with each swap."""
+    if following:
+        await asyncio.wait([following])
+    del old.model  # the cancelled task's frames keep `old` until the next full collection
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # and glibc would keep the room
         await asyncio.to_thread(trim, 0)
