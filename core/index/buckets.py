@@ -107,12 +107,16 @@ def _most_matching(
         bucket = buckets[_bucket(table, keys[table])]
         spans[table, 0], spans[table, 1] = bucket[_START], bucket[_START] + bucket[_SIZE]
         total += bucket[_SIZE]
-    paired, count = np.empty(total // 2 + 1, np.int32), 0
+    paired, count = np.empty(total // 2 + 1, np.int32), np.uint64(0)
+    for table in range(len(keys)):  # touching the buckets first lets their cache misses overlap
+        for at in range(spans[table, 0], min(spans[table, 1], spans[table, 0] + 64), 16):
+            paired[0] += pool[at]
     for table in range(len(keys)):
-        for row in pool[spans[table, 0] : spans[table, 1]]:
-            matches[np.uint32(row)] += 1
-            paired[count] = row
-            count += matches[np.uint32(row)] == 2
+        for at in range(np.uint64(spans[table, 0]), np.uint64(spans[table, 1])):
+            row = np.uint32(pool[at])
+            matched = matches[row] + 1
+            matches[row], paired[count] = matched, row
+            count += np.uint64(matched == 2)
 
     with_matches = np.zeros(len(keys) + 2, np.int64)
     for row in paired[:count]:
@@ -129,9 +133,8 @@ def _most_matching(
         if matches[row] >= level and ranks[row] != _REMOVED:
             chosen += matches[row] > level or ranks[row] < last_rank
 
-    for table in range(len(keys)):
-        for row in pool[spans[table, 0] : spans[table, 1]]:
-            matches[np.uint32(row)] = 0
+    for row in range(len(matches)):  # far quicker than revisiting the scattered rows
+        matches[row] = 0
     return paired[:chosen]
 
 

@@ -1,7 +1,6 @@
 """The examples that a model was taught, kept as words and networks so that all can be derived."""
 
 import hashlib
-import struct
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -63,7 +62,7 @@ class Facts:
         self.label_counts = Counter(fact.label for fact in self.by_id.values())
 
     def __iter__(self) -> Iterator[tuple[str, Fact]]:
-        return iter(sorted(self.by_id.items()))
+        return ((example_id, self.by_id[example_id]) for example_id in sorted(self.by_id))
 
     def put(self, example_id: str, fact: Fact) -> None:
         self.drop(example_id)
@@ -83,5 +82,4 @@ class Facts:
 
 def _digest(example_id: str, fact: Fact) -> int:
     packed = msgpack.packb((example_id, *fact))
-    digest: int = struct.unpack("<Q", hashlib.blake2b(packed, digest_size=8).digest())[0]
-    return digest
+    return int.from_bytes(hashlib.blake2b(packed, digest_size=8).digest())

@@ -60,7 +60,7 @@ def fit_weights(recipe: Recipe, frequencies: DocumentFrequencies) -> TfIdf:
 
 def fit_hashing(recipe: Recipe, vectors: Rows, clock: tuning.Clock | None) -> HashFamily:
     if recipe.hashing == "min-hash" or not len(vectors.terms):
-        return MinHash()
+        return MinHash.for_rows(vectors.height)
     p = 1 if recipe.hashing == "1-stable" else 2
     width = recipe.width or width_from_data(p, tuning.sample_of(vectors), recipe.width_parts)
     radius = tuning.neighbour_distance(p, vectors)

@@ -7,14 +7,14 @@ following the lattice's partial order.
 
 import numpy as np
 
-from latticetag.core.arrays import Bytes, Doubles, Floats, Ints, frozen
+from latticetag.core.arrays import Doubles, Floats, Ints, frozen
 from latticetag.core.compiled import compiled, compiled_in_place
 from latticetag.core.errors import LimitError
 from latticetag.core.network.posteriors import arc_posteriors, arrange
 from latticetag.core.speech import Lattice, Network
 
-LEAST_ARC = 1e-4
-LEAST_ENTRY = 1e-3
+LEAST_ARC = 2e-4
+LEAST_ENTRY = 3e-3
 MOST_MASS = 1.02  # rounded scores push a slot's sum a little over 1
 LEAST_DURATION = 0.02
 LEAST_OVERLAP = 0.2  # of the time that either of two spans covers
@@ -32,7 +32,7 @@ def greedy_network(lattice: Lattice) -> Network:
     timed = lattice.times[lattice.end_node] != lattice.times[lattice.start_node]
     times = lattice.times if timed else frozen(word_positions(lattice))
     arcs = lattice.source, lattice.target, lattice.word, posterior
-    entries = _entries(*arcs, times, np.frombuffer(bytes(map(bool, words)), np.uint8))
+    entries = _entries(*arcs, times, bytes(map(bool, words)))
     if len(entries) > MAX_ENTRIES:
         raise LimitError(f"lattice: its network is over the limit of {MAX_ENTRIES:,} entries")
     used, offsets, word, mass, starts, ends = _slots(entries, len(words))
@@ -61,7 +61,7 @@ def _overlap(begin: float, end: float, other_begin: float, other_end: float) -> 
 
 @compiled
 def _entries(
-    source: Ints, target: Ints, word: Ints, posterior: Doubles, times: Floats, spoken: Bytes
+    source: Ints, target: Ints, word: Ints, posterior: Doubles, times: Floats, spoken: bytes
 ) -> Doubles:
     likely, count = np.empty(len(word) + 1, np.int32), 0
     for arc in range(len(word)):  # sifted without a branch, which could not be predicted

@@ -21,7 +21,7 @@ __all__ = ["SILENCE", "Answer", "Channel"]
 
 FORMAT_VERSION = 1
 SETTLING_LAG = 3
-NONE_LIKELIHOOD = 0.8  # at familiarity 1, beside the labels' probabilities
+NONE_LIKELIHOOD = 0.9  # at familiarity 1, beside the labels' probabilities
 NONE_STEEPNESS = 1.8
 
 

@@ -12,7 +12,7 @@ from latticetag.core.arrays import Longs
 from latticetag.core.sparse import TERM_SPACE
 from latticetag.core.terms.ngrams import Ngrams
 from latticetag.core.terms.spelling import HAN
-from latticetag.core.terms.terms import Heard, Terms
+from latticetag.core.terms.terms import CORE, Heard, Terms
 
 _BREAK = "xx"  # no syllable, so no pair forms across it
 
@@ -23,7 +23,8 @@ class Glossary:
 
     keys: Longs
     """Label number times TERM_SPACE plus term."""
-    words: list[str]
+    words: str
+    """A line for each key."""
 
     @classmethod
     def fit(cls, words_by_label: Sequence[Counter[str]]) -> "Glossary":
@@ -32,9 +33,10 @@ class Glossary:
             words = [word for word, _ in counts.most_common() if len(word) > 1 and HAN.match(word)]
             terms = _count_apart(reversed(words))
             pairs = ~np.isin(terms.ids, _count_apart(sorted(set("".join(words)))).ids)
+            pairs &= terms.ids & CORE == CORE
             for term, origin in zip(terms.ids[pairs].tolist(), terms.origins[pairs], strict=True):
                 entries[label * TERM_SPACE + term] = terms.spellings[origin]
-        return cls(np.array(list(entries), np.int64), list(entries.values()))
+        return cls(np.array(list(entries), np.int64), "\n".join(entries.values()))
 
     def look_up(self, label: int, terms: Iterable[int]) -> list[str]:
         """The words of those terms that have one."""
@@ -43,7 +45,7 @@ class Glossary:
 
     @cached_property
     def _by_key(self) -> dict[int, str]:
-        return dict(zip(self.keys.tolist(), map(sys.intern, self.words), strict=True))
+        return dict(zip(self.keys.tolist(), map(sys.intern, self.words.splitlines()), strict=True))
 
 
 def _count_apart(words: Iterable[str]) -> Terms:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from latticetag.core.arrays import Floats, Ints, Longs, frozen
+from latticetag.core.arrays import Floats, Ints, Longs
 from latticetag.core.compiled import compiled, compiled_in_place
 from latticetag.core.sparse import TERM_SPACE
 from latticetag.core.speech import Network
@@ -49,16 +49,18 @@ class Ngrams:
             path, path_share = path or split_words(" ".join(network.consensus())), 0.5
         spellings = [*network.words, *(path or ())]
         tokens = map(pinyin_tokens if self.units == "pinyin" else word_tokens, spellings)
-        codes = np.frombuffer("\n".join([*tokens, ""]).encode("utf-32-le"), np.int32)
+        codes = "\n".join([*tokens, ""]).encode("utf-32-le")
         posterior = np.ones_like(network.posterior) if self.plain else network.posterior
-        columns = frozen(network.offsets), frozen(network.word), frozen(posterior)
-        counted = _count(codes, len(spellings), len(path or ()), path_share, *columns)
+        path_length = len(spellings) - len(network.words)
+        counted = _count(
+            codes, len(spellings), path_length, path_share, network.offsets, network.word, posterior
+        )
         return Terms(*counted, spellings)
 
 
 @compiled
 def _count(
-    codes: Ints,
+    codes: bytes,
     spellings: int,
     path_length: int,
     path_share: float,
@@ -66,7 +68,7 @@ def _count(
     word: Ints,
     posterior: Floats,
 ) -> tuple[Ints, Floats, Ints]:
-    own, first_own, links = _spell(codes, spellings)
+    own, first_own, links = _spell(np.frombuffer(codes, np.int32), spellings)
 
     # The path follows the network as a run of sure slots, which no pair reaches back out of.
     entries = len(word) + path_length

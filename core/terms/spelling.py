@@ -5,15 +5,14 @@ A token is a letter for its kind, then its spelling, then a space: "wtennis ", "
 
 import re
 import unicodedata
-from functools import lru_cache
 
 from latticetag.core.speech import Content
 from latticetag.core.terms.empty_words import FUNCTION_WORDS, HESITATIONS
 from latticetag.core.terms.numerals import say_in_chinese, say_in_english
+from latticetag.core.terms.remembered import remembered
 
 WORD, FUNCTION_WORD, CHARACTER, SYLLABLE = "w", "f", "c", "s"
 LONGEST_SPELLING = 64
-REMEMBERED_SPELLINGS = 1 << 16
 
 HAN = re.compile("[〇㐀-鿿]")
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff〇ぁ-ゖァ-ヺー㐀-鿿"  # Thai to Chinese
@@ -21,7 +20,7 @@ _MARKS = "\u0300-\u036f\u0900-\u0963\u0970-\u0dff"  # vowel signs, which \w leav
 _PIECE = re.compile(rf"([{_UNSPACED}])|((?:[^\W_{_UNSPACED}]|[{_MARKS}])+)")
 _UNSPOKEN = re.compile(r"^<.*>$|^\[.*\]$|(?<=\w)\(\d+\)$|['’]s\b|['’]|(?<=\b[a-z])\.")
 _SYLLABLE = re.compile(r"([bcdfghjklmnpqrstwxyz]?h?[aeiouv]{1,3}(?:ng?|r)?|ng?)([0-5]?)")
-_SPELT_OUT = re.compile(r"(?<!\S)[a-z]\.?(?: [a-z]\.?(?:'s)?(?![^\s,;:!?]))+", re.IGNORECASE)
+_SPELT_OUT = re.compile(r" [a-zA-Z]\.?(?: [a-zA-Z]\.?(?:'[sS])?(?![^\s,;:!?]))+")
 
 
 def split_words(text: str) -> list[str]:
@@ -31,17 +30,20 @@ def split_words(text: str) -> list[str]:
 
         text = say_in_chinese(unicodedata.normalize("NFKC", text))
         text = " ".join(rjieba.cut(text.encode(errors="replace").decode()))
-    return _SPELT_OUT.sub(_join_letters, " ".join(text.split())).split()
+    return _SPELT_OUT.sub(_join_letters, " ".join(["", *text.split()])).split()
 
 
-@lru_cache(REMEMBERED_SPELLINGS)
+@remembered
 def word_tokens(spelling: str) -> str:
     """The tokens of one written or decoded word, for a model of words."""
-    pieces = _PIECE.findall(say_in_english(_plain(spelling)))
+    plain = _plain(spelling)
+    if plain.isascii() and plain.isalpha():
+        return _word(plain)
+    pieces = _PIECE.findall(say_in_english(plain))
     return "".join(f"{CHARACTER}{char} " if char else _word(word) for char, word in pieces)
 
 
-@lru_cache(REMEMBERED_SPELLINGS)
+@remembered
 def pinyin_tokens(spelling: str) -> str:
     """The tokens of a syllable or a Chinese word. A syllable without a tone gets tone 0."""
     plain = _plain(spelling).replace("ü", "v").replace("u:", "v")
@@ -64,7 +66,7 @@ def has_words(content: Content) -> bool:
     return any(map(word_tokens, words))
 
 
-@lru_cache(REMEMBERED_SPELLINGS)
+@remembered
 def readable(spelling: str) -> str:
     """A word as evidence shows it, in lower case and without punctuation. "" if it says little."""
     word = re.sub(r"^\W+|\(\d+\)$|\W+$", "", spelling[:LONGEST_SPELLING]).lower()
@@ -72,7 +74,7 @@ def readable(spelling: str) -> str:
 
 
 def _plain(spelling: str) -> str:
-    folded = unicodedata.normalize("NFKC", spelling[:LONGEST_SPELLING]).casefold()
+    folded = unicodedata.normalize("NFKC", spelling[:LONGEST_SPELLING]).casefold().strip('.,"')
     return folded if folded.isalpha() else _UNSPOKEN.sub("", folded)
 
 
@@ -84,20 +86,19 @@ def _word(word: str) -> str:
 def _join_letters(match: re.Match[str]) -> str:
     letters = match[0].replace(" ", "").replace(".", "")
     # "a b b c report" may start with the article, and "a b c" may not.
-    return f"{letters} {letters[1:]}" if letters[0] in "aA" and len(letters) > 2 else letters
+    return f" {letters} {letters[1:] if letters[0] in 'aA' and len(letters) > 2 else ''}"
 
 
 def _syllables(characters: str) -> list[str]:
     """Only a known phrase changes how a character is read, so the rest are looked up singly."""
     from pypinyin.constants import PHRASES_DICT
 
-    if characters in PHRASES_DICT:
-        return _read_aloud(characters)
-    return [syllable for character in characters for syllable in _read_aloud(character)]
+    phrases = [characters] if characters in PHRASES_DICT else characters
+    return " ".join(map(_read_aloud, phrases)).split()
 
 
-@lru_cache(REMEMBERED_SPELLINGS)
-def _read_aloud(phrase: str) -> list[str]:
+@remembered
+def _read_aloud(phrase: str) -> str:
     from pypinyin import Style, lazy_pinyin
 
-    return lazy_pinyin([phrase], Style.TONE3, errors="ignore", neutral_tone_with_five=True)
+    return " ".join(lazy_pinyin([phrase], Style.TONE3, "ignore", neutral_tone_with_five=True))

@@ -54,11 +54,12 @@ def _lattice(fields: Fields) -> Lattice:
 
 
 def _network(fields: Fields) -> Network:
+    """Writable like every other network, or Numba would compile again."""
     return Network(
         words=strings(fields, "words"),
-        offsets=column(fields, "offsets", np.int32),
-        word=column(fields, "word", np.int32),
-        posterior=column(fields, "posterior", np.float32),
+        offsets=column(fields, "offsets", np.int32).copy(),
+        word=column(fields, "word", np.int32).copy(),
+        posterior=column(fields, "posterior", np.float32).copy(),
         starts=column(fields, "starts", np.float32),
         ends=column(fields, "ends", np.float32),
     ).check()

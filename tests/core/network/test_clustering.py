@@ -32,10 +32,10 @@ def test_the_network_is_sound_and_keeps_each_words_expected_count(seed):
     for word, posterior in zip(lattice.word, enumerated_posteriors(lattice), strict=True):
         expected[lattice.words[word]] += posterior
     for slot in greedy_network(lattice).check().slots():
-        assert sum(slot.values()) == pytest.approx(1, abs=0.002)
+        assert sum(slot.values()) == pytest.approx(1, abs=0.004)
         found.update(slot)
     for word in "abcd":
-        assert found[word] == pytest.approx(expected[word], rel=0.025, abs=0.005)
+        assert found[word] == pytest.approx(expected[word], rel=0.025, abs=0.01)
     assert all(sum(slot.values()) < 1.001 for slot in three_stage_network(lattice).slots())
 
 
