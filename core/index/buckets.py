@@ -113,9 +113,9 @@ def _most_matching(
             paired[0] += pool[at]
     for table in range(len(keys)):
         for at in range(np.uint64(spans[table, 0]), np.uint64(spans[table, 1])):
-            row = np.uint32(pool[at])
-            matched = matches[row] + 1
-            matches[row], paired[count] = matched, row
+            member = np.uint32(pool[at])
+            matched = matches[member] + 1
+            matches[member], paired[count] = matched, member
             count += np.uint64(matched == 2)
 
     with_matches = np.zeros(len(keys) + 2, np.int64)

@@ -1,7 +1,7 @@
 """From the terms that decided a label to words that a person can read."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -16,16 +16,16 @@ from latticetag.core.terms.spelling import readable, split_words
 EVIDENCE_WORDS = 5
 EVIDENCE_TERMS = 14
 
-Gloss = Callable[[Iterable[int]], list[str]]
+Gloss = Callable[[Ints], list[str]]
 """The Chinese words for those terms that have one."""
 
 
 def strongest_words(terms: Terms, support: Floats, gloss: Gloss) -> list[str]:
-    ids, origins = _strongest(support, terms.ids, terms.origins).tolist()
-    spellings = [terms.spellings[origin] for origin in origins]
+    strongest = _strongest(support, terms.ids, terms.origins)
+    spellings = [terms.spellings[origin] for origin in strongest[1].tolist()]
     # Syllables, lone characters and whole clauses read better as the glossary's words.
     if "".join(spellings).isascii() or not any(1 < len(each) <= 4 for each in spellings):
-        spellings = gloss(ids) or spellings
+        spellings = gloss(strongest[0]) or spellings
     words = list(filter(None, dict.fromkeys(map(readable, spellings))))
     return ([word for word in words if len(word) > 1] or words)[:EVIDENCE_WORDS]
 

@@ -35,7 +35,7 @@ def explain(judge: Judge, heard: Heard) -> Explanation:
     words: dict[str, float] = {}
     for place in np.argsort(-vectors.full.values):
         if terms.ids[place] & CORE:
-            glossed = snapshot.glossary.look_up(likeliest, [int(terms.ids[place])])
+            glossed = snapshot.glossary.look_up(likeliest, terms.ids[place : place + 1])
             word = glossed[0] if glossed else readable(terms.spellings[terms.origins[place]])
             words.setdefault(word, round(float(vectors.full.values[place]), 4))
 

@@ -7,6 +7,7 @@ from latticetag.core.model.model import Model
 from latticetag.core.pipeline import Pipeline
 from latticetag.core.speech import Example, Lattice, Segment
 from latticetag.core.stories import Channel
+from latticetag.core.terms.glossary import Glossary
 
 
 def rehearse() -> None:
@@ -19,3 +20,4 @@ def rehearse() -> None:
     channel = Channel("rehearsal")
     Pipeline(model).process(Segment("segment", lattice), channel)
     channel.close()
+    Glossary(np.zeros(1, np.int64), first, ["rehearsal"]).look_up(0, first)

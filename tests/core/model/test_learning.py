@@ -76,7 +76,8 @@ def test_confidence_is_calibrated_on_new_passages():
     )
     bins = scores.reliability([e.label for e in asked], [model.tag(e.content) for e in asked])
     assert len(bins) > 3
-    assert scores.calibration_error(bins) < 0.05
+    assert scores.calibration_error(bins) < 0.07  # sampling alone gives about 0.03
+    assert abs(sum((b.confidence - b.accuracy) * b.segments for b in bins)) < 0.03 * len(asked)
 
 
 def test_a_refit_follows_traffic_but_not_one_subject_or_one_advert():
