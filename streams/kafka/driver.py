@@ -12,12 +12,13 @@ import socket
 from collections.abc import Iterable
 from typing import Any, NoReturn, Protocol
 
-from aiokafka import ConsumerRebalanceListener, TopicPartition
+from aiokafka import ConsumerRebalanceListener, TopicPartition, errors
 from aiokafka.errors import KafkaError
 from faust.transport.consumer import Consumer
 from faust.types import TP, AppT, ConsumerMessage, Message
 
 from latticetag.streams.kafka.clients import new_consumer
+from latticetag.streams.kafka.errors import BrokerError
 from latticetag.streams.kafka.reading import Offsets, Record
 from latticetag.streams.kafka.retrying import persist
 from latticetag.streams.kafka.settings import Settings
@@ -26,6 +27,11 @@ log = logging.getLogger(__name__)
 
 BATCH_RECORDS = 64
 COMMIT_INTERVAL = 0.25
+REFUSALS = (
+    errors.GroupAuthorizationFailedError,
+    errors.InconsistentGroupProtocolError,
+    errors.InvalidSessionTimeoutError,
+)
 
 
 class Owner(Protocol):
@@ -160,6 +166,7 @@ class GroupConsumer(Consumer):
 
     async def commit(self, topics: object = None, start_new_transaction: bool = True) -> bool:
         """Faust calls this every COMMIT_INTERVAL."""
+        self._check_membership()
         async with self._committing:
             offsets = dict(self.handled.items() - self._committed.items())
             try:
@@ -174,6 +181,18 @@ class GroupConsumer(Consumer):
                 raise
             self._committed |= offsets
             return True
+
+    def _check_membership(self) -> None:
+        """aiokafka rejoins only once its last error is seen, which otherwise takes a fetch."""
+        coordinator = self._client._coordinator
+        try:
+            coordinator.check_errors()
+        except KafkaError as error:
+            problem = f"cannot join the group {coordinator.group_id}: {error}"
+            if isinstance(error, REFUSALS) or coordinator._coordination_task.done():
+                self._owner.fail(BrokerError(problem))
+            else:
+                log.warning("%s; trying again", problem)
 
     async def verify_all_partitions_active(self) -> None:
         """The worker's own probes and metrics say whether it is keeping up."""

@@ -147,7 +147,8 @@ async def _teach_examples(
             done = f"trained and taught {_describe(model)}"
         else:
             known = teacher.snapshot
-            if dictionary or units not in (None, known.units) or preset not in (None, known.preset):
+            asked = ((units or known.units).lower(), (preset or known.preset).lower())
+            if dictionary or asked != (known.units, known.preset):
                 raise ModelError(
                     f"the cluster's model has units {known.units} and preset {known.preset}; to"
                     " change its recipe, `train` a model and `teach --model` it"

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import time
+from itertools import count, cycle
 
 from latticetag.core import Example, Model, Recipe
 from latticetag.streams import Publisher
@@ -164,15 +165,20 @@ def test_two_who_teach_an_empty_cluster_at_once_both_count(cluster):
     assert labels_of(cluster.knowledge()) == {"a": "arts", "b": "music"}
 
 
-def test_the_snapshot_follows_the_traffic(cluster):
+def test_a_word_that_is_on_air_in_every_subject_moves_the_snapshot(cluster):
     cluster.teach_model()
     worker = cluster.start(refit_interval=0.5).ready()
-    before = worker.model()
-    until(lambda: cluster.ask("goal") and worker.metric("events_total") > 2, "traffic to flow")
-    cluster.kafka.send("lattices", traffic.broadcasts(1500))
-    until(lambda: worker.metric("refits_total", outcome="done"), "a refit")
-    assert cluster.agreed(worker) != before
-    assert cluster.knowledge().version != Model.from_bytes(model_bytes()).refit().version
+    texts = cycle(f"{text} goal" for _, _, text in traffic.examples(400, seed=2))
+    numbers = count()
+
+    def moved():
+        events = [traffic.event("one", next(numbers), text=next(texts)) for _ in range(100)]
+        cluster.kafka.send("lattices", [(0, "one", event) for event in events])
+        until(lambda: cluster.kafka.lag() == 0, "the events")
+        return worker.metric("refits_total", outcome="done")
+
+    until(moved, "a refit")
+    assert cluster.agreed(worker) != Model.from_bytes(model_bytes()).refit().version
 
 
 def test_another_recipe_is_refused_with_the_remedy(cluster):

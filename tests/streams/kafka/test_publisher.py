@@ -1,7 +1,9 @@
 import asyncio
 import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -36,6 +38,14 @@ def ids(kafka):
 def test_it_is_light_and_flushes_on_exit(cluster):
     subprocess.run([sys.executable, "-c", NEVER_CLOSES], env=cluster.environment(), check=True)
     assert ids(cluster.kafka) == [f"s{number}" for number in range(500)]
+
+
+def test_the_documented_five_lines_publish(cluster):
+    page = Path(__file__).parents[3] / "docs" / "cluster.md"
+    (code,) = re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
+    code = code.replace("127.0.0.1:9092", cluster.kafka.broker)
+    subprocess.run([sys.executable, "-c", code], env=cluster.environment(), check=True)
+    assert ids(cluster.kafka) == ["utterance-1"]
 
 
 def test_refusals_name_the_segment_and_leave_the_publisher_usable(cluster):

@@ -100,7 +100,7 @@ def test_a_dead_letter_too_large_for_its_topic_is_cut_and_says_so(cluster):
 
 def test_a_fault_of_our_own_costs_one_event_and_is_dead_lettered():
     model, outputs, settings = Model.from_bytes(model_bytes()), [], Settings(app="a")
-    models = iter([model] * 5 + [None] + [model] * 4)  # one for the start, then one per event
+    models = iter([model] * 4 + [None] + [model] * 4)
     tagger = Tagger(settings, lambda: next(models), outputs.append, Metrics())
     tagger.shards[0] = Shard.empty(settings)
     for n in range(9):

@@ -15,6 +15,7 @@ def test_a_lost_worker_changes_no_label_story_or_count(cluster, fault):
 def test_workers_that_come_and_go_cleanly_repeat_nothing(cluster):
     audit = faults.run_fault(cluster, faults.terminate, times=2)
     assert (audit.repeated_labels, audit.dead_letters) == (0, 0)
+    assert cluster.workers[-1].log == ""
 
 
 def test_rejected_outputs_become_dead_letters_that_can_be_replayed(cluster):

@@ -6,9 +6,11 @@ from pathlib import Path
 
 import psutil
 import pytest
+from aiokafka import AIOKafkaConsumer
 from aiokafka.admin import NewTopic
+from aiokafka.coordinator.assignors.range import RangePartitionAssignor as RangeAssignor
 
-from latticetag.core import Model, Segment
+from latticetag.core import Example, Model, Segment
 from latticetag.core.errors import InputError
 from latticetag.streams.worker.in_memory import tag_in_memory
 from tests.streams.harness import faults, traffic
@@ -54,6 +56,18 @@ def test_without_a_model_events_wait_and_the_worker_says_why(cluster):
     worker.ready()
 
 
+def test_a_worker_is_not_ready_and_tags_nothing_before_it_has_caught_up(cluster):
+    cluster.teach_model()
+    lessons = [Example(*example) for example in traffic.examples(3000, seed=1)]
+    cluster.as_teacher(lambda teacher: teacher.teach(lessons))
+    cluster.kafka.send("lattices", traffic.broadcasts(50))
+    worker, probes = cluster.start(), []
+    until(lambda: probes.append(worker.get("/readyz")) or probes[-1][0] == 200, "readiness")
+    assert (503, "loading the model\n") in probes and worker.metric("examples") == 3000
+    models = {label["model"] for label in cluster.kafka.wait_for("labels", 50)}
+    assert models == {cluster.knowledge().version}
+
+
 def test_transaction_markers_and_aborted_records_are_passed_over(cluster):
     async def send(topic, events, commit):
         async with cluster.kafka.producer(transactional_id=cluster.kafka.app) as producer:
@@ -93,6 +107,18 @@ def test_an_event_whose_label_is_not_written_is_never_committed(cluster):
     cluster.start()
     until(lambda: cluster.kafka.lag() == 0, "no lag")
     assert faults.audit(cluster.kafka, sent).dead_letters == 0
+
+
+def test_a_group_that_refuses_the_worker_ends_it_with_the_cause(cluster):
+    cluster.teach_model()
+
+    async def squat():
+        group = {"group_id": cluster.kafka.app, "partition_assignment_strategy": [RangeAssignor]}
+        topic = f"{cluster.kafka.app}.labels"
+        async with AIOKafkaConsumer(topic, bootstrap_servers=cluster.kafka.broker, **group):
+            return await asyncio.to_thread(cluster.run, "worker", status=1)
+
+    assert "cannot join the group" in asyncio.run(squat()).stderr
 
 
 def test_a_recreated_or_widened_lattices_topic_loses_nothing(cluster):
