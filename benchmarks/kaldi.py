@@ -45,12 +45,14 @@ def binary_archive(corpus, part, folder):
 
 
 def long_text_archive(corpus, count, path):
-    """The dev and test lattices over and over, under new keys."""
+    """The dev and test lattices over and over, under new keys, which it returns."""
     texts = (gzip.decompress(corpus.archive(part).read_bytes()) for part in ("dev", "test"))
-    entries = [entry for text in texts for entry in text.strip().split(b"\n\n")]
+    entries, keys = [entry for text in texts for entry in text.strip().split(b"\n\n")], []
     with path.open("wb") as file:
         for number, entry in enumerate(islice(cycle(entries), count)):
             file.write(b"%d-%s\n\n" % (number, entry))
+            keys.append(f"{number}-{entry.split(maxsplit=1)[0].decode()}")
+    return keys
 
 
 def _as_text(segment, numbers):

@@ -104,6 +104,29 @@ def tag_command(arguments):
         show("two processes", f"{two:.1f} s against {one:.1f} s elapsed", f"{one / two:.2f} times")
 
 
+def commands(arguments):
+    """CPU seconds of each file command on 300 Mandarin lattices, and on ten times as many."""
+    corpus = corpora(arguments.corpora)[1]
+    options = ("--symbols", corpus.folder / "words.txt", "--acoustic-scale", ACOUSTIC_SCALE)
+    with TemporaryDirectory() as folder:
+        archive, table, model = (Path(folder) / name for name in ("lat.txt", "rows.tsv", "model"))
+        rows, times = (table, "--lattices", archive), {}
+        runs = {
+            "train": ("train", *rows, "--units", "pinyin", "-o", model),
+            "tag --channel": ("tag", "--model", model, "--channel", "c", archive),
+            "inspect --json": ("inspect", "--json", archive),
+            "evaluate": ("evaluate", "--model", model, *rows),
+        }
+        for count in (300, 3000):
+            keys = kaldi.long_text_archive(corpus, count, archive)
+            table.write_text("id\tlabel\n" + "".join(f"{k}\t{n % 6}\n" for n, k in enumerate(keys)))
+            for name, run in runs.items():
+                taken, _ = kaldi.child_seconds((*LATTICETAG, *run, *options))
+                times.setdefault(name, []).append(taken)
+    for name, (usual, large) in times.items():
+        show(name, usual, large)
+
+
 def training(arguments):
     """From texts in memory: ours, then tf-idf and the linear SVM. Under 0.5 misses the aim."""
     warm_up()
@@ -151,5 +174,14 @@ def start_up(arguments):
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        parts = [training, in_process, through_kafka, tag_command, start_up, scaling, index]
+        parts = [
+            training,
+            in_process,
+            through_kafka,
+            tag_command,
+            start_up,
+            commands,
+            scaling,
+            index,
+        ]
         run_parts(__doc__, parts)

@@ -21,8 +21,9 @@ __all__ = ["SILENCE", "Answer", "Channel"]
 
 FORMAT_VERSION = 1
 SETTLING_LAG = 3
-NONE_LIKELIHOOD = 0.9  # at familiarity 1, beside the labels' probabilities
+NONE_LIKELIHOOD = 1.0  # at familiarity 1, beside the labels' probabilities
 NONE_STEEPNESS = 1.8
+OVERRULING_NONE = 0.75  # how sure the context must be to take a familiar segment's label away
 
 
 class Answer(NamedTuple):
@@ -145,7 +146,7 @@ class Channel:
             label: chance / total for label, chance in zip(self._labels, chances, strict=True)
         }
         scores = verdict.scores if verdict.corrected else scores
-        if none < 0.5:
+        if none < (0.5 if verdict.choice() is None else OVERRULING_NONE):
             heard.label = max(scores, key=scores.__getitem__)
             contenders = dict.fromkeys((heard.label, verdict.choice() or heard.label))
             heard.evidence = {label: verdict.evidence(label) for label in contenders}
@@ -210,7 +211,8 @@ class Channel:
             if label in places:
                 belief[:, place] = self._belief[:, places[label]]
         for each in self._unsettled:
-            known = [each.likelihoods[places[name]] if name in places else 0.1 for name in labels]
+            old = dict(zip(self._labels, each.likelihoods, strict=False))
+            known = [old.get(label, min(each.likelihoods[:-1])) for label in labels]
             each.likelihoods = [*known, each.likelihoods[-1]]
         self._labels, self._belief = labels, belief
         return closed
