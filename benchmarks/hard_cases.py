@@ -2,7 +2,9 @@
 
 import csv
 import random
+import re
 from collections import Counter
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -59,11 +61,15 @@ def call_transcripts(folder):
 
 
 def _svms(analyzer):
-    return [
+    svms = [
         linear_svm(class_weight=weights, analyzer=analyzer, ngram_range=(1, longest))
         for longest in (1, 2)
         for weights in (None, "balanced")
     ]
+    if analyzer == "char":  # punctuation shows a headline's style, but is never spoken
+        unpunctuated = partial(re.sub, r"[\W_]", "")
+        svms.append(linear_svm(analyzer="char", ngram_range=(1, 2), preprocessor=unpunctuated))
+    return svms
 
 
 def _by_label(cases):

@@ -13,6 +13,7 @@ import pytest
 
 from latticetag.streams.demo import SAMPLE
 from tests.commands import LATTICETAG, PATIENCE
+from tools.ports import free_port
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -24,7 +25,8 @@ def script_of(page, broker):
     lines = [f'latticetag() {{ {" ".join(LATTICETAG)} "$@"; }}']
     for language, code in BLOCK.findall(page.read_text()):
         lines.append(code if language == "sh" else f"{sys.executable} - <<'END'\n{code}END")
-    return "\n".join(lines).replace("127.0.0.1:9092", broker)
+    script = "\n".join(lines).replace("127.0.0.1:9092", broker)
+    return re.sub(r"--http \S+", f"--http 127.0.0.1:{free_port()}", script)
 
 
 @pytest.mark.parametrize(
