@@ -69,7 +69,7 @@ def lsh_figures_5_and_6(arguments):
             by_ratio.set(title=f"{p}-stable", xlabel="c")
         panels[0].set(ylabel="ρ", ylim=(0, 1))
         for panel in (panels[1], panels[3]):
-            panel.legend(frameon=False)
+            panel.legend(frameon=False, loc="upper right", fontsize=8)
         figure.savefig(arguments.plots / "rho.png")
 
 

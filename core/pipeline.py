@@ -50,6 +50,8 @@ class Pipeline:
         counts = spoken and segment.final and not (channel and channel.has_heard(segment))
         answer = channel.hear(segment, verdict) if channel else Answer.alone(verdict)
         reason: Reason = "unfamiliar" if spoken else "filler" if text.strip() else "silence"
+        # round(score, 4) goes through a decimal string, which is slow.
+        scores = {name: int(score * 1e4 + 0.5) / 1e4 for name, score in answer.scores.items()}
         label = Label(
             id=segment.id,
             channel=channel.name if channel else segment.channel,
@@ -60,8 +62,8 @@ class Pipeline:
             aired_at=segment.aired_at,
             label=answer.label,
             reason=reason if answer.label is None else None,
-            confidence=round(max(answer.scores.values(), default=0.0), 4),
-            scores={name: round(score, 4) for name, score in answer.scores.items()},
+            confidence=max(scores.values(), default=0.0),
+            scores=scores,
             evidence=answer.evidence,
             text=text,
             model=self.model.version,

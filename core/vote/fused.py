@@ -1,5 +1,6 @@
 """The default decision: a linear SVM, naive Bayes and the neighbours' vote, weighed together."""
 
+import operator
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -49,8 +50,8 @@ class Fused:
         return cls(weights, bias, float(mixture[2]), min(least_strength, ENOUGH_STRENGTH[units]))
 
     def scores(self, vectors: Vectors) -> list[float]:
-        scores: list[float] = (linear_scores(*vectors.full, self.weights)[0] + self.bias).tolist()
-        return scores
+        (scores,) = linear_scores(*vectors.full, self.weights).tolist()
+        return list(map(operator.add, scores, self.bias.tolist()))
 
     def votes(self, voters: list[Voter], importance: Mapping[str, float]) -> dict[str, float]:
         shares = vote_shares(voters, importance)

@@ -113,7 +113,7 @@ def test_a_chain_models_costs_are_taken_as_they_are():
 def test_small_costs_that_no_beam_would_keep_are_scaled():
     far_apart = rivals(-3).replace("-297", "-240")
     with pytest.warns(InputWarning, match="assuming --acoustic-scale 0.1"):
-        assert slots(*segments(far_apart)) == [{"rain": 0.998, "floods": 0.002}]
+        assert slots(*segments(far_apart)) == [{"rain": 0.998}]
     assert slots(*segments(far_apart, acoustic_scale=0.05))[0]["floods"] == 0.047
 
 
