@@ -17,7 +17,6 @@ from latticetag.core.weights.frequencies import DocumentFrequencies
 from latticetag.core.weights.tfidf import TfIdf
 
 SIZES = (100_000, 1_000_000)
-LARGEST_GRAPH = 100_000  # the approximate peers take hours to build on more, with one core
 QUERIES = 500
 DIMENSIONS = 512
 
@@ -25,28 +24,34 @@ DIMENSIONS = 512
 def index(arguments):
     """Recall@1 and queries a second. Peers get all queries at once; we get them one by one."""
     for size in SIZES:
-        counts, heard = synthetic.passages(both(arguments.corpora)[0], size, QUERIES)
-        frequencies = DocumentFrequencies()
-        frequencies.add(counts)
-        tfidf = TfIdf.fit(frequencies, damped=True)
-        vectors, queries = tfidf.weigh(counts).core, tfidf.weigh(heard).core
-        stored, asked = (
-            csr_matrix((r.values, tfidf.column_of[r.terms], r.offsets), (r.height, len(tfidf.idf)))
-            for r in (vectors, queries)
-        )
-        best = (asked @ stored.T).max(axis=1).toarray().ravel()
-        show(f"{size:,} examples", f"median cosine of the nearest {np.median(best):.2f}")
-        searches = [latticetag(vectors, queries), exact(stored, asked)]
-        if size <= LARGEST_GRAPH:
-            searches += [dense(stored, asked), pynndescent(stored, asked)]
-        for settings in searches:
-            for name, search in settings:
-                search()
-                started = time.process_time()
-                rows = search()
-                rate = QUERIES / (time.process_time() - started)
-                cosines = np.asarray(asked.multiply(stored[rows]).sum(axis=1)).ravel()
-                show(name, f"{np.mean(cosines >= best - 1e-5):.3f}", f"{rate:,.0f}")
+        compare(arguments, size, lambda *vectors: [exact(*vectors)])
+
+
+def index_libraries(arguments):
+    """The same beside approximate libraries, which are too slow to build at the larger size."""
+    compare(arguments, SIZES[0], lambda *vectors: [dense(*vectors), pynndescent(*vectors)])
+
+
+def compare(arguments, size, peers):
+    counts, heard = synthetic.passages(both(arguments.corpora)[0], size, QUERIES)
+    frequencies = DocumentFrequencies()
+    frequencies.add(counts)
+    tfidf = TfIdf.fit(frequencies, damped=True)
+    vectors, queries = tfidf.weigh(counts).core, tfidf.weigh(heard).core
+    stored, asked = (
+        csr_matrix((r.values, tfidf.column_of[r.terms], r.offsets), (r.height, len(tfidf.idf)))
+        for r in (vectors, queries)
+    )
+    best = (asked @ stored.T).max(axis=1).toarray().ravel()
+    show(f"{size:,} examples", f"median cosine of the nearest {np.median(best):.2f}")
+    for settings in (latticetag(vectors, queries), *peers(stored, asked)):
+        for name, search in settings:
+            search()
+            started = time.process_time()
+            rows = search()
+            rate = QUERIES / (time.process_time() - started)
+            cosines = np.asarray(asked.multiply(stored[rows]).sum(axis=1)).ravel()
+            show(name, f"{np.mean(cosines >= best - 1e-5):.3f}", f"{rate:,.0f}")
 
 
 def latticetag(vectors, queries):

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks import kaldi
 from benchmarks.accuracy import corpora, default_model
 from benchmarks.corpora import ACOUSTIC_SCALE
-from benchmarks.index import index
+from benchmarks.index import index, index_libraries
 from benchmarks.kafka import worker_cpu_per_event
 from benchmarks.peers import Peer
 from benchmarks.running import run_parts, show
@@ -184,4 +184,4 @@ if __name__ == "__main__":
             scaling,
             index,
         ]
-        run_parts(__doc__, parts)
+        run_parts(__doc__, [*parts, index, index_libraries])

@@ -12,7 +12,7 @@ from latticetag.core.compiled import compiled, compiled_in_place
 
 BUCKET_BITS = 13  # per table; keys that share a bucket only add a few candidates
 _START, _SIZE, _CAPACITY, _WANTED = range(4)
-_REMOVED = -1
+_REMOVED = 128  # as a count of matches, from which no search can reach 2
 
 
 class Buckets:
@@ -26,7 +26,7 @@ class Buckets:
         self._pool = np.zeros(0, np.int32)
         self._used = 0
         self._added = 0
-        self._matches = np.zeros(0, np.uint8)  # all zero between searches
+        self._matches = np.zeros(0, np.uint8)  # between searches, 0 or _REMOVED
         self._keys = np.zeros(0, np.int32) if keep_keys else None
 
     def add(self, keys: Ints, ranks: Ints) -> None:
@@ -44,10 +44,10 @@ class Buckets:
 
     def remove(self, rows: range) -> None:
         self.rows -= len(rows)
-        self.ranks[rows.start : rows.stop] = _REMOVED
+        self._matches[rows.start : rows.stop] = _REMOVED
 
     def live_rows(self) -> Ints:
-        return np.flatnonzero(self.ranks[: self._added] != _REMOVED).astype(np.int32)
+        return np.flatnonzero(self._matches[: self._added] != _REMOVED).astype(np.int32)
 
     def most_matching(self, keys: Ints, limit: int) -> Ints:
         """About `limit` of the rows that match at least two keys, those that match most first."""
@@ -56,7 +56,7 @@ class Buckets:
     def first_matching(self, keys: Ints, needed: int, limit: int) -> Ints:
         """The first `limit` rows to match `needed` keys exactly, taking the tables in order."""
         assert self._keys is not None
-        tables = (self._buckets, self._pool, self.ranks, self._keys)
+        tables = (self._buckets, self._pool, self._keys)
         rows, earlier = _first_matching(*tables, self._matches, keys, needed, limit)
         rows[earlier:] = rows[earlier:][np.argsort(self.ranks[rows[earlier:]])]
         return rows[:limit]
@@ -107,42 +107,46 @@ def _most_matching(
         bucket = buckets[_bucket(table, keys[table])]
         spans[table, 0], spans[table, 1] = bucket[_START], bucket[_START] + bucket[_SIZE]
         total += bucket[_SIZE]
-    paired, count = np.empty(total // 2 + 1, np.int32), np.uint64(0)
-    for table in range(len(keys)):  # touching the buckets first lets their cache misses overlap
-        for at in range(spans[table, 0], min(spans[table, 1], spans[table, 0] + 64), 16):
-            paired[0] += pool[at]
+    seen, count = np.empty(total, np.uint8), 0  # how many matches each visit made
     for table in range(len(keys)):
-        for at in range(np.uint64(spans[table, 0]), np.uint64(spans[table, 1])):
-            member = np.uint32(pool[at])
-            matched = matches[member] + 1
-            matches[member], paired[count] = matched, member
-            count += np.uint64(matched == 2)
+        members, visits = pool[spans[table, 0] : spans[table, 1]], seen[count:]
+        for at in range(len(members)):
+            member = np.uint32(members[at])
+            matches[member] += 1
+            visits[at] = matches[member]
+        count += len(members)
 
-    with_matches = np.zeros(len(keys) + 2, np.int64)
-    for row in paired[:count]:
-        with_matches[matches[row]] += ranks[row] != _REMOVED
-    level, room = len(keys), limit
-    while level > 2 and with_matches[level] < room:
-        room -= with_matches[level]
-        level -= 1
-    # The last level that fits only in part is thinned by rank.
-    last_rank = 2.0**31 * room / max(with_matches[level], 1)
-    chosen = 0
-    for row in paired[:count]:
-        paired[chosen] = row
-        if matches[row] >= level and ranks[row] != _REMOVED:
-            chosen += matches[row] > level or ranks[row] < last_rank
+    # A row with n matches was seen once at each count up to n.
+    level, above, reaching = 2, _equal(seen, 3), _equal(seen, 2)
+    while above >= limit:
+        level, above, reaching = level + 1, _equal(seen, level + 2), above
+    last_rank = 2.0**31 * (limit - above) / max(reaching - above, 1)  # thins the lowest level
+    chosen, size, count = np.empty(reaching, np.int32), 0, 0
+    for table in range(len(keys)):
+        members, visits = pool[spans[table, 0] : spans[table, 1]], seen[count:]
+        for at in range(len(members)):
+            if visits[at] == level:
+                chosen[size] = row = members[at]
+                size += matches[row] > level or ranks[row] < last_rank
+        count += len(members)
 
     for row in range(len(matches)):  # far quicker than revisiting the scattered rows
-        matches[row] = 0
-    return paired[:chosen]
+        matches[row] &= _REMOVED
+    return chosen[:size]
+
+
+@compiled_in_place
+def _equal(values: Bytes, wanted: int) -> int:
+    count, byte = np.int32(0), np.uint8(wanted)
+    for at in range(len(values)):
+        count = np.int32(count + (values[at] == byte))
+    return int(count)
 
 
 @compiled
 def _first_matching(
     buckets: Ints,
     pool: Ints,
-    ranks: Ints,
     row_keys: Ints,
     matches: Bytes,
     keys: Ints,
@@ -150,7 +154,7 @@ def _first_matching(
     limit: int,
 ) -> tuple[Ints, int]:
     """The rows up to the table that reaches the limit, and how many came before that table."""
-    found, touched = np.empty(len(ranks), np.int32), np.empty(len(ranks), np.int32)
+    found, touched = np.empty(len(matches), np.int32), np.empty(len(matches), np.int32)
     count = earlier = touches = 0
     for table in range(len(keys)):
         if count >= limit:
@@ -158,7 +162,7 @@ def _first_matching(
         earlier, bucket = count, buckets[_bucket(table, keys[table])]
         for row in pool[bucket[_START] : bucket[_START] + bucket[_SIZE]]:
             collides = row_keys[row * len(keys) + table] == keys[table]
-            if collides and ranks[row] != _REMOVED and matches[row] < needed:
+            if collides and matches[row] < needed:
                 matches[row] += 1
                 if matches[row] == 1:
                     touched[touches] = row

@@ -45,7 +45,7 @@ class MinHash:
 
     def candidates(self, buckets: Buckets, keys: Ints) -> Ints:
         """Of the rows that match a pair of half-keys, those that match most."""
-        return buckets.most_matching(keys, limit=max(100, int(0.7 * math.sqrt(buckets.rows))))
+        return buckets.most_matching(keys, limit=max(100, int(0.55 * math.sqrt(buckets.rows))))
 
 
 @compiled

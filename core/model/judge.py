@@ -18,6 +18,8 @@ CORRECTION_ODDS = 100.0
 FAMILIAR_COSINE = 0.45
 UNSCORED_COSINE = 0.12
 
+Scores = dict[str, float]
+
 
 @dataclass(frozen=True)
 class Judge:
@@ -37,7 +39,12 @@ class Judge:
         found = self.index.search(vectors.core, decider.neighbours)
         lap("search")
         voters = self._voters(found)
-        fitted = decider.scores(vectors)
+        scores = decider.scores(vectors)
+        fitted = {
+            label: max(map(scores.__getitem__, columns))
+            for label, columns in self.columns.items()
+            if columns
+        }
         odds = self._log_odds(fitted, decider.votes(voters, self.importance))
         if corrected := correction(voters):
             odds[corrected] = max(odds.values()) + math.log(CORRECTION_ODDS * len(odds))
@@ -62,17 +69,16 @@ class Judge:
             for row, cosine in zip(found.rows.tolist(), found.similarities.tolist(), strict=True)
         ]
 
-    def _log_odds(self, scores: list[float], votes: dict[str, float]) -> dict[str, float]:
-        odds = {}
-        for label, columns in self.columns.items():
-            vote = votes.get(label, 0.0)
-            if columns:
-                odds[label] = max(map(scores.__getitem__, columns)) + vote
-            else:
-                odds[label] = min(scores, default=0.0) + self.snapshot.decider.newcomer_boost * vote
-        return odds
+    def _log_odds(self, fitted: Scores, votes: Scores) -> Scores:
+        lowest, boost = min(fitted.values(), default=0.0), self.snapshot.decider.newcomer_boost
+        return {
+            label: fitted[label] + votes.get(label, 0.0)
+            if label in fitted
+            else lowest + boost * votes.get(label, 0.0)
+            for label in self.columns
+        }
 
-    def _familiarity(self, fitted: list[float], vectors: Vectors, voters: list[Voter]) -> float:
+    def _familiarity(self, fitted: Scores, vectors: Vectors, voters: list[Voter]) -> float:
         """The better of two signs that the segment is about something taught. 1 is just enough.
 
         One is its strength: the best label's fitted score, times how much was said. The other is
@@ -81,11 +87,11 @@ class Judge:
         least = self.snapshot.decider.least_strength
         if not least:
             return math.inf if voters or vectors.full.terms.any() else 0.0
-        strength = max(fitted, default=0.0) * float(vectors.lengths[0]) / least
+        strength = max(fitted.values(), default=0.0) * float(vectors.lengths[0]) / least
         if not voters:
             return strength if vectors.full.terms.any() else 0.0
         label, cosine, taught_at = voters[0]
-        unscored = len(fitted) < 2 or not self.columns[label] or taught_at > 0
+        unscored = len(fitted) < 2 or label not in fitted or taught_at > 0
         return max(strength, (cosine / (UNSCORED_COSINE if unscored else FAMILIAR_COSINE)) ** 2)
 
     def _evidence(

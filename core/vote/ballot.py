@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-NEAR_DUPLICATE = 0.75
+NEAR_DUPLICATE = 0.6  # a lattice and its own transcript are this near; other speech rarely 0.4
 FAINT = 0.08  # a lone neighbour at this cosine gets half a vote
 LEAST_LABEL_SIZE = 0.1  # of the mean; a smaller label is not lifted further
 

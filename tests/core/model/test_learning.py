@@ -55,6 +55,11 @@ def test_labels_can_be_renamed_merged_and_forgotten(model):
     assert list(model.tag(MATCH).scores) == ["business"]
 
 
+def test_speech_about_a_forgotten_label_gets_no_other(model):
+    model.relabel("sport", None)
+    assert model.tag(MATCH).label is None
+
+
 def test_replicas_agree_whatever_order_lessons_came_in():
     saved = Model.train(news.made_up(400)).to_bytes()
     lessons, versions = news.made_up(60, "abcd", seed=1), set()
