@@ -53,6 +53,7 @@ class Process:
         await asyncio.to_thread(warm_up)
         gc.collect()
         gc.freeze()  # so that no later collection walks through Numba and the other libraries
+        gc.set_threshold(2000)  # the command line's rare collections would be long pauses here
         # A repeat does no harm, and one rejected batch would leave an idempotent producer useless.
         producer = new_producer(settings, idempotent=False)
         async with open_reader(settings) as reader, producer:
