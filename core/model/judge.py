@@ -45,7 +45,7 @@ class Judge:
             for label, columns in self.columns.items()
             if columns
         }
-        odds = self._log_odds(fitted, decider.votes(voters, self.importance))
+        odds = self._log_odds(fitted, voters)
         if corrected := correction(voters):
             odds[corrected] = max(odds.values()) + math.log(CORRECTION_ODDS * len(odds))
         best = max(odds.values())
@@ -69,14 +69,15 @@ class Judge:
             for row, cosine in zip(found.rows.tolist(), found.similarities.tolist(), strict=True)
         ]
 
-    def _log_odds(self, fitted: Scores, votes: Scores) -> Scores:
-        lowest, boost = min(fitted.values(), default=0.0), self.snapshot.decider.newcomer_boost
-        return {
-            label: fitted[label] + votes.get(label, 0.0)
-            if label in fitted
-            else lowest + boost * votes.get(label, 0.0)
-            for label in self.columns
-        }
+    def _log_odds(self, fitted: Scores, voters: list[Voter]) -> Scores:
+        decider = self.snapshot.decider
+        votes = decider.votes(voters, self.importance)
+        odds = {label: score + votes.get(label, 0.0) for label, score in fitted.items()}
+        if len(odds) == len(self.columns):
+            return odds
+        lowest = min(fitted.values(), default=0.0)
+        votes = decider.newcomer_votes(voters, self.importance)
+        return {label: odds.get(label, lowest + votes.get(label, 0.0)) for label in self.columns}
 
     def _familiarity(self, fitted: Scores, vectors: Vectors, voters: list[Voter]) -> float:
         """The better of two signs that the segment is about something taught. 1 is just enough.

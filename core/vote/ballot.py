@@ -3,19 +3,20 @@
 from collections.abc import Iterable, Mapping
 
 NEAR_DUPLICATE = 0.6  # a lattice and its own transcript are this near; other speech rarely 0.4
-FAINT = 0.08  # a lone neighbour at this cosine gets half a vote
 LEAST_LABEL_SIZE = 0.1  # of the mean; a smaller label is not lifted further
 
 Voter = tuple[str, float, float]
 """A neighbour's label, its cosine with the segment, and when it was taught."""
 
 
-def vote_shares(voters: Iterable[Voter], importance: Mapping[str, float]) -> dict[str, float]:
-    """Each label's share of the vote. Near neighbours count far more than distant ones."""
+def vote_shares(
+    voters: Iterable[Voter], importance: Mapping[str, float], faint: float
+) -> dict[str, float]:
+    """Each label's share of the vote. A lone neighbour at the cosine `faint` gets half of it."""
     votes: dict[str, float] = {}
     for label, similarity, _ in voters:
         votes[label] = votes.get(label, 0.0) + similarity**3 * importance[label]
-    total = sum(votes.values()) + FAINT**3
+    total = sum(votes.values()) + faint**3
     return {label: vote / total for label, vote in votes.items()}
 
 

@@ -27,7 +27,7 @@ def fit_mixture(scores: Doubles, labels: Ints, prior: Doubles) -> Doubles:
         step = np.linalg.solve(curvature, gradient)
         factors = factors - step / max(1.0, 2 * np.abs(step).max())
     # A few easy examples must not make the model sure of speech that is like none of them.
-    return np.clip(factors, LEAST_FACTOR, 1.3 + len(labels) / 1000) * prior
+    return np.clip(factors, LEAST_FACTOR, 1.3 + len(labels) / 400) * prior
 
 
 def softmax(scores: Doubles) -> Doubles:

@@ -32,10 +32,6 @@ class Decider(Protocol):
         """How many voters it wants."""
 
     @property
-    def newcomer_boost(self) -> float:
-        """Multiplies the votes of a label that the snapshot lacks, and so has no score for."""
-
-    @property
     def least_strength(self) -> float:
         """Speech that says less than this about its best label is about none of them."""
 
@@ -44,6 +40,11 @@ class Decider(Protocol):
 
     def votes(self, voters: list[Voter], importance: Mapping[str, float]) -> dict[str, float]:
         """What the neighbours add to their labels."""
+
+    def newcomer_votes(
+        self, voters: list[Voter], importance: Mapping[str, float]
+    ) -> dict[str, float]:
+        """The same for labels that the snapshot lacks, and so has no score for."""
 
     def support(self, vector: Rows, label: int) -> Floats | None:
         """What each term of the vector gave to that label's score, if that can be said."""

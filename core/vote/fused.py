@@ -15,8 +15,10 @@ from latticetag.core.vote.linear import Svm, bayes_weights, label_support, linea
 from latticetag.core.weights.tfidf import Vectors
 
 NEIGHBOURS = 10
-PRIOR_MIXTURE = np.array([1.7, 0.45, 2.0])  # SVM, Bayes, vote
+PRIOR_MIXTURE = np.array([2.0, 0.8, 2.5])  # SVM, Bayes, vote
+FAINT = 0.3  # further neighbours only repeat, less well, what the scorers know
 NEWCOMER_ODDS = 12.0  # for the whole vote, to a label that has no score
+NEWCOMER_FAINT = 0.08
 FOLDS = 8
 HELD_OUT_ROWS = 1000
 SVM_PASSES = 3
@@ -35,10 +37,6 @@ class Fused:
     least_strength: float
     neighbours: int = NEIGHBOURS
 
-    @property
-    def newcomer_boost(self) -> float:
-        return NEWCOMER_ODDS / self.vote_weight
-
     @classmethod
     def fit(cls, training: TrainingSet, units: str) -> "Fused":
         fitting = _Fitting(training)
@@ -54,8 +52,14 @@ class Fused:
         return list(map(operator.add, scores, self.bias.tolist()))
 
     def votes(self, voters: list[Voter], importance: Mapping[str, float]) -> dict[str, float]:
-        shares = vote_shares(voters, importance)
+        shares = vote_shares(voters, importance, FAINT)
         return {label: self.vote_weight * share for label, share in shares.items()}
+
+    def newcomer_votes(
+        self, voters: list[Voter], importance: Mapping[str, float]
+    ) -> dict[str, float]:
+        shares = vote_shares(voters, importance, NEWCOMER_FAINT)
+        return {label: NEWCOMER_ODDS * share for label, share in shares.items()}
 
     def support(self, vector: Rows, label: int) -> Floats:
         return label_support(vector.terms, vector.values, self.weights, label)
@@ -106,7 +110,8 @@ class _Fitting:
     def _held_out_scores(self, rows: Longs, held: Longs) -> Doubles:
         svm, bayes = self.scorers(rows)
         training, vectors = self.training, self.training.vectors.full.take(held)
-        ballots = (vote_shares(training.voters(r, NEIGHBOURS), training.importance) for r in held)
+        voters = (training.voters(row, NEIGHBOURS) for row in held)
+        ballots = (vote_shares(each, training.importance, FAINT) for each in voters)
         votes = [[shares.get(name, 0.0) for name in training.names] for shares in ballots]
         margins = linear_scores(*vectors, svm.weights) + svm.bias
         return np.stack((margins, linear_scores(*vectors, bayes), votes), axis=-1, dtype=np.float64)

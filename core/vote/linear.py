@@ -7,7 +7,7 @@ from latticetag.core.compiled import compiled, compiled_in_place
 from latticetag.core.sparse import Rows
 
 SVM_COST = 0.5
-BAYES_SMOOTHING = 0.12
+BAYES_SMOOTHING = 0.3
 
 
 class Svm:

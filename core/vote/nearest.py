@@ -20,7 +20,6 @@ class Nearest:
     labels: int
     voters: int
     """N."""
-    newcomer_boost: float = 1.0
     least_strength: float = 0.0
 
     @property
@@ -32,6 +31,8 @@ class Nearest:
 
     def votes(self, voters: list[Voter], importance: Mapping[str, float]) -> dict[str, float]:
         return majority(label for label, _, _ in voters[: self.voters])
+
+    newcomer_votes = votes
 
     def support(self, vector: Rows, label: int) -> None:
         return None

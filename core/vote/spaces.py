@@ -26,11 +26,12 @@ NMF_ITERATIONS = 30
 
 class _FromSnapshot:
     neighbours = 10
-    newcomer_boost = 0.0
     least_strength = 0.0
 
     def votes(self, voters: list[Voter], importance: Mapping[str, float]) -> dict[str, float]:
         return {}
+
+    newcomer_votes = votes
 
     def support(self, vector: Rows, label: int) -> None:
         return None

@@ -52,11 +52,15 @@ def test_calibration_recovers_the_weights_that_made_the_labels():
 
 def test_near_neighbours_and_small_labels_count_for_more():
     voters = [("a", 0.6, 0), ("b", 0.3, 0), ("b", 0.3, 0)]
-    even = vote_shares(voters, label_importance({"a": 10, "b": 10}))
+    even = vote_shares(voters, label_importance({"a": 10, "b": 10}), faint=0.05)
     assert even == pytest.approx({"a": 0.8, "b": 0.2}, abs=0.01)
-    assert vote_shares(voters, label_importance({"a": 40, "b": 10}))["b"] == pytest.approx(
-        0.5, abs=0.01
-    )
+    uneven = vote_shares(voters, label_importance({"a": 40, "b": 10}), faint=0.05)
+    assert uneven["b"] == pytest.approx(0.5, abs=0.01)
+
+
+def test_distant_neighbours_leave_most_of_the_vote_uncast():
+    assert vote_shares([("a", 0.3, 0)], {"a": 1.0}, faint=0.3) == {"a": 0.5}
+    assert vote_shares([("a", 0.1, 0)], {"a": 1.0}, faint=0.3)["a"] < 0.05
 
 
 def test_only_a_near_duplicate_taught_after_training_corrects():
