@@ -1,5 +1,6 @@
 """Speed beside the peers, on one core each. Times are CPU time, the median of a few turns."""
 
+import gc
 import os
 import sys
 import time
@@ -32,6 +33,8 @@ LATTICETAG = (sys.executable, "-m", "latticetag.streams.cli")
 
 
 def seconds(work):
+    gc.collect()
+    gc.freeze()  # so that neither side pays for collections that walk the corpora
     started = time.process_time()
     work()
     return time.process_time() - started
@@ -174,14 +177,5 @@ def start_up(arguments):
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        parts = [
-            training,
-            in_process,
-            through_kafka,
-            tag_command,
-            start_up,
-            commands,
-            scaling,
-            index,
-        ]
-        run_parts(__doc__, [*parts, index, index_libraries])
+        interfaces = [in_process, through_kafka, tag_command, start_up]
+        run_parts(__doc__, [training, *interfaces, commands, scaling, index, index_libraries])

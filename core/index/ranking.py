@@ -5,7 +5,7 @@ import numpy as np
 from latticetag.core.arrays import Floats, Ints, Longs
 from latticetag.core.compiled import compiled
 
-_CELLS = 4096  # many times a query's terms, so that most look-ups end at an empty cell
+_CELLS = 4096  # many times a query's terms, so that few of them share a cell
 
 
 @compiled
@@ -31,12 +31,14 @@ def nearest(
     ranks: Ints,
 ) -> tuple[Ints, Floats]:
     """The nearest candidates that share a term with the query, nearest first, and their cosines."""
-    table = np.zeros(_CELLS, np.uint8)  # places in the query, plus 1
+    # A chained hash table. Place 0 matches nothing, so that a miss takes no branch of its own.
+    places = len(query_terms) + 1
+    table, following = np.zeros(_CELLS, np.uint8), np.zeros(places, np.uint8)
+    held, weights = np.zeros(places, np.int32), np.zeros(places, np.float32)
     for at in range(len(query_terms)):
         cell = (query_terms[at] >> 1) & (_CELLS - 1)
-        while table[cell]:
-            cell = (cell + 1) & (_CELLS - 1)
-        table[cell] = at + 1
+        following[at + 1], table[cell] = table[cell], at + 1
+        held[at + 1], weights[at + 1] = query_terms[at], query_values[at]
 
     rows, cosines = np.empty(wanted + 1, np.int32), np.zeros(wanted + 1, np.float32)
     found = 0
@@ -46,11 +48,10 @@ def nearest(
     for row in candidates:
         cosine = np.float32(0)
         for at in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
-            cell = (terms[at] >> 1) & (_CELLS - 1)
-            while table[cell]:
-                if query_terms[table[cell] - 1] == terms[at]:
-                    cosine += query_values[table[cell] - 1] * values[at]
-                cell = (cell + 1) & (_CELLS - 1)
+            link = table[(terms[at] >> 1) & (_CELLS - 1)]
+            while following[link] and held[link] != terms[at]:
+                link = following[link]
+            cosine += weights[link] * values[at] * np.float32(held[link] == terms[at])
         if cosine <= 0:
             continue
         place = found

@@ -1,6 +1,7 @@
 """The examples that a model was taught, kept as words and networks so that all can be derived."""
 
 import hashlib
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -24,7 +25,14 @@ class Fact(NamedTuple):
     def of(cls, example: Example) -> "Fact":
         content = example.content
         packed = content if isinstance(content, str) else msgpack.packb(content_fields(content))
-        return cls(example.label, float(example.taught_at), packed, example.onebest)
+        return cls.shared(str(example.label), float(example.taught_at), packed, example.onebest)
+
+    @classmethod
+    def shared(
+        cls, label: str, taught_at: float, content: str | bytes, onebest: str | None
+    ) -> "Fact":
+        """Its label and usual time are objects that other facts hold too, and so stay in cache."""
+        return cls(sys.intern(label), taught_at or 0.0, content, onebest)
 
     def example(self, example_id: str) -> Example:
         return Example(example_id, self.label, self._unpacked(), self.onebest, self.taught_at)

@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
+from itertools import starmap
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -209,7 +210,7 @@ class Model:
         model.notes = dict(contents["notes"])
         model.changes_since_fit = contents["changes_since_fit"]
         ids, snapshot = contents["ids"], contents["snapshot"]
-        facts = dict(zip(ids, map(Fact._make, contents["facts"]), strict=True))
+        facts = dict(zip(ids, starmap(Fact.shared, contents["facts"]), strict=True))
         model._facts = Facts(facts, contents["digest"])
         heights, vectors = contents["heights"], Rows(*contents["vectors"])
         file.check_bounds(snapshot, heights, vectors)
