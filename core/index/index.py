@@ -8,7 +8,7 @@ import numpy as np
 
 from latticetag.core.arrays import Floats, Ints, with_room
 from latticetag.core.index.buckets import Buckets
-from latticetag.core.index.ranking import nearest, shared_part
+from latticetag.core.index.ranking import count_holders, nearest, shared_part
 from latticetag.core.sparse import TERM_SPACE, Rows
 
 SCANNED_ROWS = 256  # in an index this small, ranking every row is as quick as hashing
@@ -58,14 +58,14 @@ class Index:
             ranks += [zlib.crc32(name.encode(), part) >> 1 for part in range(height)]
         self._store(first, vectors)
         self._buckets.add(self._family.keys(vectors), np.array(ranks, np.int32))
-        np.add.at(self._holders, vectors.terms >> 1, np.int32(1))
+        count_holders(self._holders, vectors.terms, 1)
 
     def remove(self, name: str) -> int:
         """Returns how many rows the id had."""
         rows = self._rows_of.pop(name)
         self._buckets.remove(rows)
         offsets, terms, _ = self._vectors
-        np.add.at(self._holders, terms[offsets[rows.start] : offsets[rows.stop]] >> 1, np.int32(-1))
+        count_holders(self._holders, terms[offsets[rows.start] : offsets[rows.stop]], -1)
         if len(self.owners) > 2 * len(self) + SCANNED_ROWS:
             contents = self.contents()
             self._clear()

@@ -3,9 +3,16 @@
 import numpy as np
 
 from latticetag.core.arrays import Floats, Ints, Longs
-from latticetag.core.compiled import compiled
+from latticetag.core.compiled import compiled, compiled_in_place
 
 _CELLS = 4096  # many times a query's terms, so that few of them share a cell
+
+
+@compiled_in_place
+def count_holders(holders: Ints, terms: Ints, step: int) -> None:
+    """`np.add.at` would keep the GIL, and so the agents, while a whole model loads."""
+    for term in terms:
+        holders[term >> 1] += step
 
 
 @compiled

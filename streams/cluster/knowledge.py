@@ -4,6 +4,7 @@ import asyncio
 import time
 import uuid
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from latticetag.core import Model
 from latticetag.core.wire.lessons import Lesson, decode_lesson
@@ -21,8 +22,23 @@ from latticetag.streams.kafka.topics import Topic
 
 KNOWLEDGE_TOPICS = (Topic.EXAMPLES, Topic.LESSONS, Topic.SNAPSHOTS, Topic.SNAPSHOT_CHUNKS)
 FEW_LESSONS = 1000  # so few are quicker to read as events than to find in the changelog
-# Lessons learnt in one go. Many are quicker, but tagging has to wait for them.
-BRISK, GENTLE = 256, 4
+
+
+class Pace(NamedTuple):
+    """Long strides and no rests are quickest, but tagging has to wait for them."""
+
+    stride: int
+    """Lessons learnt in one go."""
+    rest: float
+    """Seconds left to the agents after each stride, and each chunk of a snapshot."""
+
+
+BRISK = Pace(256, 0)
+"""When nothing is being tagged."""
+PROMPT = Pace(4, 0)
+"""For the model in force."""
+GENTLE = Pace(4, 0.005)
+"""For the next model, while the old one answers."""
 
 
 @dataclass(slots=True)
@@ -41,15 +57,14 @@ class Knowledge:
 
     @classmethod
     async def load(
-        cls, reader: Reader, snapshot: Snapshot | None, stride: int = BRISK
+        cls, reader: Reader, snapshot: Snapshot | None, pace: Pace = BRISK
     ) -> "Knowledge":
         if snapshot is None:
             knowledge = cls(None, Model(), 0)
         else:
-            knowledge = cls(
-                snapshot, await load_snapshot(reader, snapshot), snapshot.lineage.through
-            )
-        await knowledge.catch_up(reader, stride)
+            model = await load_snapshot(reader, snapshot, pace.rest)
+            knowledge = cls(snapshot, model, snapshot.lineage.through)
+        await knowledge.catch_up(reader, pace)
         return knowledge
 
     @property
@@ -64,21 +79,22 @@ class Knowledge:
             return Lineage(uuid.uuid4().hex, UNTAUGHT, since=0, through=self.position)
         return replace(self.snapshot.lineage, through=self.position)
 
-    async def catch_up(self, reader: Reader, stride: int = BRISK) -> None:
+    async def catch_up(self, reader: Reader, pace: Pace) -> None:
         examples = Topic.EXAMPLES.partition(reader.settings)
         start, ends = (await reader.starts([examples]))[examples], await reader.ends([examples])
         if self.position < max(start, ends[examples] - FEW_LESSONS):
             kept = await read_kept_lessons(reader, self.position)
-            for at in range(0, len(kept), stride):
-                await self._apply([decode_lesson(value) for _, value in kept[at : at + stride]])
+            for at in range(0, len(kept), pace.stride):
+                some = kept[at : at + pace.stride]
+                await self._apply([decode_lesson(value) for _, value in some], pace)
             self.position = kept[-1][0] + 1 if kept else self.position
         records = []
         async for record in reader.read({examples: max(self.position, start)}, ends):
             records.append(record)
-            if len(records) == stride:
-                await self._learn(records, stride)
+            if len(records) == pace.stride:
+                await self._learn(records, pace)
                 records.clear()
-        await self._learn(records, stride)
+        await self._learn(records, pace)
         self.position = max(self.position, ends[examples])
 
     async def follow(self, reader: Reader) -> None:
@@ -87,22 +103,22 @@ class Knowledge:
         while True:
             reader.seek({examples: self.position})
             while not (records := await reader.poll()) or records[0].offset == self.position:
-                await self._learn(records, GENTLE)
+                await self._learn(records, PROMPT)
                 self.position = max(self.position, await reader.position(examples))
-            await self.catch_up(reader, GENTLE)  # a gap: events may have been trimmed under us
+            await self.catch_up(reader, PROMPT)  # a gap: events may have been trimmed under us
 
-    async def _learn(self, records: list[Record], stride: int) -> None:
-        for at in range(0, len(records), stride):
-            some = records[at : at + stride]
+    async def _learn(self, records: list[Record], pace: Pace) -> None:
+        for at in range(0, len(records), pace.stride):
+            some = records[at : at + pace.stride]
             self.position = some[-1].offset + 1
-            await self._apply(list(usable_lessons(some)))
+            await self._apply(list(usable_lessons(some)), pace)
 
-    async def _apply(self, lessons: list[Lesson]) -> None:
+    async def _apply(self, lessons: list[Lesson], pace: Pace) -> None:
         if lessons:
             apply_lessons(self.model, lessons)
             self.lessons += len(lessons)
             self.changed_at = time.monotonic()
-        await asyncio.sleep(0)
+        await asyncio.sleep(pace.rest)
 
 
 async def lesson_log_end(reader: Reader, at_least: int) -> int:

@@ -7,7 +7,13 @@ from functools import partial
 
 from latticetag.core import Model
 from latticetag.core.errors import ModelError
-from latticetag.streams.cluster.knowledge import BRISK, GENTLE, Knowledge, lesson_log_end
+from latticetag.streams.cluster.knowledge import (
+    BRISK,
+    GENTLE,
+    PROMPT,
+    Knowledge,
+    lesson_log_end,
+)
 from latticetag.streams.cluster.snapshots import Snapshot, better
 from latticetag.streams.kafka.errors import TopicError
 from latticetag.streams.kafka.reading import Reader, open_reader
@@ -65,11 +71,11 @@ class Replica:
             )
 
     async def _load(self, reader: Reader, snapshot: Snapshot | None) -> Knowledge:
-        stride = GENTLE if self.caught_up.is_set() else BRISK
-        knowledge = await Knowledge.load(reader, snapshot, stride)
+        pace = GENTLE if self.caught_up.is_set() else BRISK
+        knowledge = await Knowledge.load(reader, snapshot, pace)
         await lesson_log_end(reader, at_least=max(knowledge.position, self.knowledge.position))
         if knowledge.position < self.knowledge.position:
-            await knowledge.catch_up(reader, stride)
+            await knowledge.catch_up(reader, PROMPT)
         return knowledge
 
     def _swap(self, knowledge: Knowledge) -> None:

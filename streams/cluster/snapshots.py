@@ -102,14 +102,18 @@ async def publish_snapshot(
     return int((await producer.send_and_wait(Topic.SNAPSHOTS.of(settings), pointer, key)).offset)
 
 
-async def load_snapshot(reader: Reader, snapshot: Snapshot) -> Model:
+async def load_snapshot(reader: Reader, snapshot: Snapshot, rest: float) -> Model:
+    """Waits `rest` seconds after each chunk."""
     partition = Topic.SNAPSHOT_CHUNKS.partition(reader.settings)
     chunks = []
     if snapshot.last_chunk < (await reader.ends([partition]))[partition]:
         stretch = reader.read(
             {partition: snapshot.first_chunk}, {partition: snapshot.last_chunk + 1}
         )
-        chunks = [record.value async for record in stretch if record.key == snapshot.id.encode()]
+        async for record in stretch:
+            if record.key == snapshot.id.encode():
+                chunks.append(record.value)
+                await asyncio.sleep(rest)
     return await asyncio.to_thread(_assemble, chunks, snapshot, partition.topic)
 
 
