@@ -7,6 +7,7 @@ It starts a broker of its own, unless LATTICETAG_TEST_BROKER names one.
 
 import argparse
 import asyncio
+import gc
 import subprocess
 import sys
 import time
@@ -27,14 +28,18 @@ from latticetag.streams.worker.metrics import Metrics
 from latticetag.streams.worker.tagging import Shard, Tagger
 from tests.streams.harness.checker import until
 from tests.streams.harness.cluster import scratch_cluster
+from tools.broker import SteadyBroker
 
 PARTITIONS = 12
 CHANNELS = 48
-BACKLOG = 20_000
+BACKLOG = 30_000
 SCRAPE_INTERVAL = 1.0
 LOADS = (0.1, 0.25, 0.5, 0.75)
-SECONDS_PER_LOAD = 8
+SECONDS_PER_LOAD = 6
+WARM_UP_SECONDS = 20
+TURNS = 3
 LESSONS_PER_SECOND = 20
+RELAY = (sys.executable, "-m", "benchmarks.relay")
 
 
 def corpus_events(folder):
@@ -54,7 +59,7 @@ def on_many_channels(events):
 
 @contextmanager
 def taught_cluster(model):
-    with scratch_cluster(partitions=PARTITIONS) as cluster:
+    with scratch_cluster(SteadyBroker, partitions=PARTITIONS) as cluster:
         cluster.teach_model(model)
         yield cluster
 
@@ -66,9 +71,8 @@ def drain(worker, total):
     first, cpu, began = worker.metric("events_total"), worker.cpu_seconds(), time.monotonic()
     while (done := worker.metric("events_total")) < 0.75 * total:
         time.sleep(SCRAPE_INTERVAL)
-    return (done - first) / (time.monotonic() - began), (worker.cpu_seconds() - cpu) / (
-        done - first
-    )
+    events = done - first
+    return events / (time.monotonic() - began), (worker.cpu_seconds() - cpu) / events
 
 
 def drain_backlog(events, model, processes=1):
@@ -101,6 +105,8 @@ def processes(events, model, arguments):
 
 async def offer(cluster, stream, rate, seconds, lessons=()):
     """Send at a steady rate. Returns each event's partition, offset and time of sending in ms."""
+    gc.collect()
+    gc.freeze()  # a long collection here would reach the worker as a burst
     loop, sent, times, lessons = asyncio.get_running_loop(), [], [], iter(lessons)
     async with cluster.kafka.producer() as producer:
         await producer.partitions_for(f"{cluster.kafka.app}.lattices")
@@ -125,34 +131,36 @@ def percentiles(cluster, sent):
     return np.percentile([written[place] - at for place, at in sent], [50, 99])
 
 
-def latency_curve(cluster, stream, peak):
+def warm_up(cluster, stream, peak):
     cluster.kafka.configure("labels", message_timestamp_type="LogAppendTime")
-    percentiles(cluster, uvloop.run(offer(cluster, stream, 0.25 * peak, seconds=4)))  # a warm-up
-    runs = (uvloop.run(offer(cluster, stream, load * peak, SECONDS_PER_LOAD)) for load in LOADS)
-    return [percentiles(cluster, sent) for sent in runs]
+    percentiles(cluster, uvloop.run(offer(cluster, stream, peak / 2, WARM_UP_SECONDS)))
+
+
+def latency_curve(cluster, stream, peak):
+    """For each load, the medians of a few turns."""
+    warm_up(cluster, stream, peak)
+
+    def measure(load):
+        return percentiles(
+            cluster, uvloop.run(offer(cluster, stream, load * peak, SECONDS_PER_LOAD))
+        )
+
+    return np.median([list(map(measure, LOADS)) for _ in range(TURNS)], axis=0)
 
 
 def latency(events, model, arguments):
     peak = arguments.peak or drain_backlog(events, model)[0]
-    curves = {}
+    curves, stream = {}, on_many_channels(events)
     with taught_cluster(model) as cluster:
-        command = [
-            sys.executable,
-            "-m",
-            "benchmarks.relay",
-            cluster.kafka.broker,
-            cluster.kafka.app,
-        ]
+        command = [*RELAY, cluster.kafka.broker, cluster.kafka.app]
         with subprocess.Popen(command) as relay:
             try:
-                curves["bare aiokafka relay"] = latency_curve(
-                    cluster, on_many_channels(events), peak
-                )
+                curves["bare aiokafka relay"] = latency_curve(cluster, stream, peak)
             finally:
                 relay.kill()
     with taught_cluster(model) as cluster:
         cluster.start().ready()
-        curves["latticetag"] = latency_curve(cluster, on_many_channels(events), peak)
+        curves["latticetag"] = latency_curve(cluster, stream, peak)
     if arguments.plot:
         plot(curves, peak, arguments.plot)
     lines = [f"p50 / p99 in ms, at shares of a peak of {peak:,.0f} events a second"]
@@ -172,17 +180,19 @@ def teaching(events, model, arguments):
         event | {"id": f"lesson{n}", "label": label} for n, event in enumerate(cycle(events))
     )
     with taught_cluster(model) as cluster:
-        cluster.kafka.configure("labels", message_timestamp_type="LogAppendTime")
         worker = cluster.start(refit_after=3).ready()
-        percentiles(cluster, uvloop.run(offer(cluster, stream, rate / 2, seconds=4)))
-        runs = {"undisturbed": uvloop.run(offer(cluster, stream, rate, 10))}
-        runs["teaching"] = uvloop.run(offer(cluster, stream, rate, 10, lessons))
-        runs["refitting"], before = [], worker.model()
-        while worker.model() == before:
-            runs["refitting"] += (last := uvloop.run(offer(cluster, stream, rate, 10)))
-        runs["the 10 s with the swap"] = last
-        found = {name: percentiles(cluster, sent) for name, sent in runs.items()}
-        figures = "; ".join(f"{name} {a:.0f} / {b:.0f}" for name, (a, b) in found.items())
+        warm_up(cluster, stream, 2 * rate)
+
+        def turn():
+            runs = [uvloop.run(offer(cluster, stream, rate, 10, each)) for each in ((), lessons)]
+            refitting, before = [], worker.model()
+            while worker.model() == before:
+                refitting += uvloop.run(offer(cluster, stream, rate, 10))
+            return [percentiles(cluster, sent) for sent in (*runs, refitting)]
+
+        medians = np.median([turn() for _ in range(TURNS)], axis=0)
+        found = zip(("undisturbed", "teaching", "refitting"), medians, strict=True)
+        figures = "; ".join(f"{name} {a:.0f} / {b:.0f}" for name, (a, b) in found)
         return (
             f"p50 / p99 in ms at {rate:,.0f} a second: {figures}; then {worker.megabytes():.0f} MB"
         )

@@ -11,6 +11,7 @@ import socket
 import subprocess
 import tempfile
 import time
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
 
@@ -27,22 +28,26 @@ SETTINGS: dict[str, object] = {
     "transaction.state.log.min.isr": 1,
     "group.initial.rebalance.delay.ms": 0,
     "group.min.session.timeout.ms": 1000,
-    "log.cleaner.backoff.ms": 200,
-    "log.cleaner.min.cleanable.ratio": 0.01,
     "log.cleaner.dedupe.buffer.size": 16 << 20,
-    "log.retention.check.interval.ms": 1000,
     "zookeeper.connection.timeout.ms": 60_000,
     "zookeeper.session.timeout.ms": 60_000,
 }
 ENDINGS = (signal.SIGINT, signal.SIGTERM)
-JAVA_OPTIONS = ("-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
 
 
 class Broker:
     """Kafka and its ZooKeeper in a temporary folder, for the length of a `with` block.
 
-    `stop` or `kill`, then `start`, restarts Kafka on the same port with the same data.
+    `stop` or `kill`, then `start`, restarts Kafka on the same port with the same data. It is set
+    to start quickly and to compact at once.
     """
+
+    java_options: tuple[str, ...] = ("-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
+    housekeeping: Mapping[str, object] = {
+        "log.cleaner.backoff.ms": 200,
+        "log.cleaner.min.cleanable.ratio": 0.01,
+        "log.retention.check.interval.ms": 1000,
+    }
 
     def __init__(self, port: int | None = None, settings: dict[str, object] | None = None) -> None:
         self.port = port or free_port()
@@ -55,6 +60,7 @@ class Broker:
             "listeners": f"PLAINTEXT://{self.address}",
             "log.dirs": self.folder / "kafka",
             "zookeeper.connect": self._zookeeper_address,
+            **self.housekeeping,
             **(settings or {}),
         }
 
@@ -139,7 +145,7 @@ class Broker:
             f"-Djava.util.logging.config.file={self.folder / 'logging'}",
         )
         java = str(program("java"))
-        return [java, *JAVA_OPTIONS, *properties, "-cp", class_path(), main, *arguments]
+        return [java, *self.java_options, *properties, "-cp", class_path(), main, *arguments]
 
     def _end(self, name: str, how: signal.Signals) -> None:
         process = self._running.pop(name)
@@ -148,6 +154,13 @@ class Broker:
 
     def _log(self, name: str) -> str:
         return (self.folder / f"{name}.log").read_text(errors="replace")
+
+
+class SteadyBroker(Broker):
+    """For measuring speed: Java's full compiler, short collections and Kafka's own housekeeping."""
+
+    java_options = ("-Xms1g", "-Xmx1g", "-XX:+UseG1GC", "-XX:MaxGCPauseMillis=20")
+    housekeeping: Mapping[str, object] = {}
 
 
 class SecureBroker(Broker):

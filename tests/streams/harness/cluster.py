@@ -1,6 +1,7 @@
 """Real worker processes and commands for one app."""
 
 import asyncio
+import atexit
 import os
 import signal
 import subprocess
@@ -179,11 +180,18 @@ class Cluster:
         return until(lambda: self.kafka.labels().get((channel, "s0")), f"a label for {text!r}")
 
 
+@cache
+def _lasting_broker(kind):
+    broker = kind().__enter__()
+    atexit.register(broker.__exit__)
+    return broker.address
+
+
 @contextmanager
-def scratch_cluster(**settings):
-    """For benchmarks: a fresh app on the broker in LATTICETAG_TEST_BROKER, or on one of its own."""
+def scratch_cluster(kind=Broker, **settings):
+    """For benchmarks: a fresh app on the broker in LATTICETAG_TEST_BROKER, or one of this kind."""
     with ExitStack() as stack:
-        address = os.environ.get("LATTICETAG_TEST_BROKER") or stack.enter_context(Broker()).address
+        address = os.environ.get("LATTICETAG_TEST_BROKER") or _lasting_broker(kind)
         cluster = Cluster(address, f"bench-{uuid.uuid4().hex[:8]}", **settings)
         names = [topic.of(cluster.product_settings()) for topic in Topic]
         stack.callback(cluster.kafka.admin, lambda admin: admin.delete_topics(names))
