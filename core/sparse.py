@@ -1,6 +1,6 @@
 """Sparse vectors over terms, singly or as the rows of a matrix."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -23,12 +23,15 @@ class Rows(NamedTuple):
         return cls(np.array((0, len(terms)), np.int64), terms, values)
 
     @classmethod
-    def stack(cls, vectors: Sequence[tuple[Ints, Floats]]) -> "Rows":
-        return cls(
-            np.cumsum([0, *(len(terms) for terms, _ in vectors)], dtype=np.int64),
-            np.concatenate([np.empty(0, np.int32), *(terms for terms, _ in vectors)]),
-            np.concatenate([np.empty(0, np.float32), *(values for _, values in vectors)]),
-        )
+    def stack(cls, vectors: Iterable[tuple[Ints, Floats]]) -> "Rows":
+        """Keeps no vector longer than it takes to copy it."""
+        offsets, all_terms, all_values = [0], bytearray(), bytearray()
+        for terms, values in vectors:
+            offsets.append(offsets[-1] + len(terms))
+            all_terms += terms.data
+            all_values += values.data
+        columns = np.frombuffer(all_terms, np.int32), np.frombuffer(all_values, np.float32)
+        return cls(np.array(offsets, np.int64), *columns)
 
     @property
     def height(self) -> int:

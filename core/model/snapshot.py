@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +13,7 @@ from latticetag.core.index.index import HashFamily
 from latticetag.core.index.minhash import MinHash
 from latticetag.core.index.tuning import Clock
 from latticetag.core.model import stages
-from latticetag.core.model.facts import Facts
+from latticetag.core.model.facts import Fact, Facts
 from latticetag.core.model.recipe import Recipe
 from latticetag.core.sparse import Rows
 from latticetag.core.terms import Heard, TermCounter
@@ -48,12 +48,15 @@ def blank_snapshot(recipe: Recipe) -> Snapshot:
 def passage_counts(counter: TermCounter, heard: Iterable[Heard]) -> tuple[list[int], Rows]:
     """How many passages each example has, and the term counts of them all."""
     heights: list[int] = []
-    counts: list[tuple[Ints, Floats]] = []
-    for example in heard:
-        before = len(counts)
-        counts += [counter.count(passage)[:2] for passage in example.passages()]
-        heights.append(len(counts) - before)
-    return heights, Rows.stack(counts)
+
+    def counts() -> Iterator[tuple[Ints, Floats]]:
+        for example in heard:
+            passages = list(example.passages())
+            heights.append(len(passages))
+            for passage in passages:
+                yield counter.count(passage)[:2]
+
+    return heights, Rows.stack(counts())
 
 
 def fit_snapshot(
@@ -61,9 +64,18 @@ def fit_snapshot(
 ) -> tuple[Snapshot, Index]:
     """The result depends on the set of facts, not on the order in which they were taught."""
     ids, ordered = zip(*facts, strict=True)
-    heard = [fact.heard() for fact in ordered]
-    counter = stages.fit_counter(recipe, heard)
-    heights, counts = passage_counts(counter, heard)
+    names = sorted(facts.label_counts)
+    written: dict[str, Counter[str]] = {name: Counter() for name in names}
+    glossed = (recipe.units, recipe.terms) == ("pinyin", "ngrams")
+
+    def heard(fact: Fact) -> Heard:
+        said = fact.heard()
+        if glossed and said.network is None:
+            written[fact.label].update(said.path)
+        return said
+
+    counter = stages.fit_counter(recipe, map(Fact.heard, ordered))
+    heights, counts = passage_counts(counter, map(heard, ordered))
 
     frequencies = DocumentFrequencies()
     frequencies.add(counts)
@@ -76,7 +88,6 @@ def fit_snapshot(
     index = Index(hashing)
     index.insert(dict(zip(ids, heights, strict=True)), vectors.core)
 
-    names = sorted(facts.label_counts)
     number = {name: place for place, name in enumerate(names)}
     examples = np.repeat(np.arange(len(ids), dtype=np.int32), heights)
     labels = np.array([number[fact.label] for fact in ordered], np.int32)[examples]
@@ -92,10 +103,6 @@ def fit_snapshot(
     training = TrainingSet(vectors, len(tfidf.idf), names, labels, examples, importance, voters)
     decider = stages.fit_decider(recipe, training)
 
-    written: list[Counter[str]] = [Counter() for _ in names]
-    for fact, (network, path) in zip(ordered, heard, strict=True):
-        if (recipe.units, recipe.terms) == ("pinyin", "ngrams") and network is None:
-            written[number[fact.label]].update(path)
     identity = hashlib.blake2b(f"{recipe}{facts.digest}".encode() + tfidf.idf.tobytes())
-    fitted = (counter, tfidf, hashing, decider, Glossary.fit(written))
+    fitted = (counter, tfidf, hashing, decider, Glossary.fit(list(written.values())))
     return Snapshot(identity.hexdigest()[:16], names, *fitted), index

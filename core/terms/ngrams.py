@@ -185,7 +185,7 @@ def _merge(ids: Ints, counts: Floats, origins: Ints, size: int) -> tuple[Ints, F
     for at in range(distinct):
         ids[kept], counts[kept], origins[kept] = ids[at], counts[at], origins[at]
         kept += counts[at] >= LEAST_COUNT
-    return ids[:kept].copy(), counts[:kept].copy(), origins[:kept].copy()
+    return ids[:kept], counts[:kept], origins[:kept]
 
 
 @compiled_in_place

@@ -30,7 +30,9 @@ def split_words(text: str) -> list[str]:
 
         text = say_in_chinese(unicodedata.normalize("NFKC", text))
         text = " ".join(rjieba.cut(text.encode(errors="replace").decode()))
-    return _SPELT_OUT.sub(_join_letters, " ".join(["", *text.split()])).split()
+    words = text.split()
+    joined, changes = _SPELT_OUT.subn(_join_letters, f" {' '.join(words)}")
+    return joined.split() if changes else words
 
 
 @remembered

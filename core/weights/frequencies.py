@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from latticetag.core.arrays import Doubles
+from latticetag.core.arrays import Doubles, Floats, Ints
+from latticetag.core.compiled import compiled_in_place
 from latticetag.core.sparse import TERM_SPACE, Rows
 
 IDF_CONSTANT = 0.01  # the papers' m, or L
@@ -20,7 +21,7 @@ class DocumentFrequencies:
 
     def add(self, counts: Rows) -> None:
         self.documents += counts.height
-        np.add.at(self.holding, counts.terms, np.minimum(counts.values, 1, dtype=np.float64))
+        _add(self.holding, counts.terms, counts.values)
 
     def blend(self, shares: Doubles) -> None:
         """Move halfway towards these shares of documents, for the terms where they are higher."""
@@ -32,3 +33,9 @@ class DocumentFrequencies:
 def inverse_frequency(documents: float, holding: Doubles) -> Doubles:
     """log(N / n + 0.01), the second factor of equations 1 and 2 in the LSH paper."""
     return np.log(documents / np.maximum(holding, 1) + IDF_CONSTANT)
+
+
+@compiled_in_place
+def _add(holding: Doubles, terms: Ints, counts: Floats) -> None:
+    for at in range(len(terms)):
+        holding[terms[at]] += min(counts[at], 1)
