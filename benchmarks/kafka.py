@@ -257,7 +257,7 @@ def memory(events, model, arguments):
         for number, (partition, key, event) in enumerate(stream)
     )
     with taught_cluster(model) as cluster:
-        worker = cluster.start(refit_interval=120).ready()
+        worker = cluster.start(refit_interval=20).ready()
         sizes = [worker.megabytes()]
         for _ in range(10):
             cluster.kafka.send("lattices", islice(stream, arguments.events // 10))

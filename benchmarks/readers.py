@@ -3,6 +3,7 @@
 A growth near 1 means that time is in proportion to size.
 """
 
+import gc
 import io
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -41,6 +42,8 @@ def matrix_of(size: int) -> Work:
 
 def timings(work: Work) -> Iterator[float]:
     for _ in range(REPEATS):
+        gc.collect()
+        gc.freeze()  # so that no collection walks through the libraries
         start = time.process_time()
         for item in work():
             if isinstance(item, InputError):

@@ -9,6 +9,7 @@ import unicodedata
 from latticetag.core.speech import Content
 from latticetag.core.terms.empty_words import FUNCTION_WORDS, HESITATIONS
 from latticetag.core.terms.numerals import say_in_chinese, say_in_english
+from latticetag.core.terms.pinyin import read_aloud
 from latticetag.core.terms.remembered import remembered
 
 WORD, FUNCTION_WORD, CHARACTER, SYLLABLE = "w", "f", "c", "s"
@@ -53,7 +54,7 @@ def pinyin_tokens(spelling: str) -> str:
         plain = say_in_chinese(plain)
     tokens = []
     for piece in re.findall(rf"{HAN.pattern}+|[a-z]+[0-5]?", plain):
-        for sound in _syllables(piece) if HAN.match(piece) else [piece]:
+        for sound in read_aloud(piece) if HAN.match(piece) else [piece]:
             if match := _SYLLABLE.fullmatch(sound):
                 tone = {"": "0", "0": "5"}.get(match[2], match[2])
                 tokens.append(f"{SYLLABLE}{match[1]}{tone} ")
@@ -89,18 +90,3 @@ def _join_letters(match: re.Match[str]) -> str:
     letters = match[0].replace(" ", "").replace(".", "")
     # "a b b c report" may start with the article, and "a b c" may not.
     return f" {letters} {letters[1:] if letters[0] in 'aA' and len(letters) > 2 else ''}"
-
-
-def _syllables(characters: str) -> list[str]:
-    """Only a known phrase changes how a character is read, so the rest are looked up singly."""
-    from pypinyin.constants import PHRASES_DICT
-
-    phrases = [characters] if characters in PHRASES_DICT else characters
-    return " ".join(map(_read_aloud, phrases)).split()
-
-
-@remembered
-def _read_aloud(phrase: str) -> str:
-    from pypinyin import Style, lazy_pinyin
-
-    return " ".join(lazy_pinyin([phrase], Style.TONE3, "ignore", neutral_tone_with_five=True))
