@@ -22,7 +22,7 @@ from faust.types import Message
 
 from benchmarks.corpora import Corpus
 from latticetag.core import Model
-from latticetag.core.wire.events import decode_segment, encode_segment
+from latticetag.core.wire.events import encode_segment
 from latticetag.streams import Settings
 from latticetag.streams.worker.metrics import Metrics
 from latticetag.streams.worker.tagging import Shard, Tagger
@@ -249,15 +249,23 @@ def metrics(events, model, arguments):
 
 
 def memory(events, model, arguments):
-    """Over small events: the texts of the corpus, each time with a word never heard before."""
-    texts = [model.tag(decode_segment(msgpack.packb(event))).text for event in events]
-    stream = on_many_channels([{"version": 1, "text": text} for text in texts])
+    """Over the lattices, which take 26 GB of the broker's disk for each million."""
+    return memory_course(on_many_channels(events), model, arguments)
+
+
+def memory_on_text(events, model, arguments):
+    """Over the corpus's written texts, each time with a word never heard before."""
+    texts = [{"version": 1, "text": each.content[:200]} for each in Corpus(arguments.corpus).texts]
     stream = (
         (partition, key, event | {"text": f"{event['text']} new{number}"})
-        for number, (partition, key, event) in enumerate(stream)
+        for number, (partition, key, event) in enumerate(on_many_channels(texts))
     )
+    return memory_course(stream, model, arguments)
+
+
+def memory_course(stream, model, arguments):
     with taught_cluster(model) as cluster:
-        worker = cluster.start(refit_interval=20).ready()
+        worker = cluster.start(refit_interval=60).ready()
         sizes = [worker.megabytes()]
         for _ in range(10):
             cluster.kafka.send("lattices", islice(stream, arguments.events // 10))
@@ -268,7 +276,10 @@ def memory(events, model, arguments):
     return f"MB with {len(model):,} examples, by tenths, through {refits:.0f} refits: {course}"
 
 
-PARTS = {part.__name__: part for part in (backlog, latency, teaching, metrics, processes, memory)}
+PARTS = {
+    part.__name__.replace("_", "-"): part
+    for part in (backlog, latency, teaching, metrics, processes, memory, memory_on_text)
+}
 
 
 def main():
@@ -278,7 +289,7 @@ def main():
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}")
     parser.add_argument("--plot", type=Path, help="where to draw latency against load")
     parser.add_argument("--peak", type=float, help="events a second, if `backlog` has measured it")
-    parser.add_argument("--events", type=int, default=1_000_000, help="for `memory`")
+    parser.add_argument("--events", type=int, default=1_000_000, help="for the memory parts")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")
