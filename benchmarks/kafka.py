@@ -7,7 +7,6 @@ It starts a broker of its own, unless LATTICETAG_TEST_BROKER names one.
 
 import argparse
 import asyncio
-import gc
 import subprocess
 import sys
 import time
@@ -21,6 +20,7 @@ import uvloop
 from faust.types import Message
 
 from benchmarks.corpora import Corpus
+from benchmarks.running import settle_heap
 from latticetag.core import Model
 from latticetag.core.wire.events import encode_segment
 from latticetag.streams import Settings
@@ -105,8 +105,7 @@ def processes(events, model, arguments):
 
 async def offer(cluster, stream, rate, seconds, lessons=()):
     """Send at a steady rate. Returns each event's partition, offset and time of sending in ms."""
-    gc.collect()
-    gc.freeze()  # a long collection here would reach the worker as a burst
+    settle_heap()  # a long collection here would reach the worker as a burst
     loop, sent, times, lessons = asyncio.get_running_loop(), [], [], iter(lessons)
     async with cluster.kafka.producer() as producer:
         await producer.partitions_for(f"{cluster.kafka.app}.lattices")
@@ -131,21 +130,23 @@ def percentiles(cluster, sent):
     return np.percentile([written[place] - at for place, at in sent], [50, 99])
 
 
-def warm_up(cluster, stream, peak):
+def latency_at(cluster, stream, rate, seconds):
+    return percentiles(cluster, uvloop.run(offer(cluster, stream, rate, seconds)))
+
+
+def warm_up(cluster, stream, rate):
     cluster.kafka.configure("labels", message_timestamp_type="LogAppendTime")
-    percentiles(cluster, uvloop.run(offer(cluster, stream, peak / 2, WARM_UP_SECONDS)))
+    latency_at(cluster, stream, rate, WARM_UP_SECONDS)
 
 
 def latency_curve(cluster, stream, peak):
     """For each load, the medians of a few turns."""
-    warm_up(cluster, stream, peak)
-
-    def measure(load):
-        return percentiles(
-            cluster, uvloop.run(offer(cluster, stream, load * peak, SECONDS_PER_LOAD))
-        )
-
-    return np.median([list(map(measure, LOADS)) for _ in range(TURNS)], axis=0)
+    warm_up(cluster, stream, peak / 2)
+    turns = [
+        [latency_at(cluster, stream, load * peak, SECONDS_PER_LOAD) for load in LOADS]
+        for _ in range(TURNS)
+    ]
+    return np.median(turns, axis=0)
 
 
 def latency(events, model, arguments):
@@ -181,7 +182,7 @@ def teaching(events, model, arguments):
     )
     with taught_cluster(model) as cluster:
         worker = cluster.start(refit_after=3).ready()
-        warm_up(cluster, stream, 2 * rate)
+        warm_up(cluster, stream, rate)
 
         def turn():
             runs = [uvloop.run(offer(cluster, stream, rate, 10, each)) for each in ((), lessons)]

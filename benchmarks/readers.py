@@ -3,7 +3,6 @@
 A growth near 1 means that time is in proportion to size.
 """
 
-import gc
 import io
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -12,6 +11,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks import recognisers
+from benchmarks.running import settle_heap
 from latticetag.core.errors import InputError
 from latticetag.core.readers import ReadOptions, from_ctc, read
 from latticetag.core.readers.source import Source
@@ -42,8 +42,7 @@ def matrix_of(size: int) -> Work:
 
 def timings(work: Work) -> Iterator[float]:
     for _ in range(REPEATS):
-        gc.collect()
-        gc.freeze()  # so that no collection walks through the libraries
+        settle_heap()
         start = time.process_time()
         for item in work():
             if isinstance(item, InputError):

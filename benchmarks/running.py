@@ -1,6 +1,7 @@
-"""What every benchmark's command line has in common."""
+"""What the benchmarks have in common."""
 
 import argparse
+import gc
 from pathlib import Path
 
 
@@ -18,6 +19,12 @@ def run_parts(description, parts):
     for name in arguments.parts or named:
         print(f"\n## {name}: {named[name].__doc__.splitlines()[0]}", flush=True)
         named[name](arguments)
+
+
+def settle_heap():
+    """So that no garbage collection walks the libraries and corpora while something is timed."""
+    gc.collect()
+    gc.freeze()
 
 
 def show(*cells):

@@ -1,6 +1,5 @@
 """Speed beside the peers, on one core each. Times are CPU time, the median of a few turns."""
 
-import gc
 import os
 import sys
 import time
@@ -19,7 +18,7 @@ from benchmarks.corpora import ACOUSTIC_SCALE
 from benchmarks.index import index, index_libraries
 from benchmarks.kafka import worker_cpu_per_event
 from benchmarks.peers import Peer
-from benchmarks.running import run_parts, show
+from benchmarks.running import run_parts, settle_heap, show
 from benchmarks.scaling import scaling
 from latticetag.core import Channel, Example, Model, Pipeline
 from latticetag.core.model import warm_up
@@ -33,8 +32,7 @@ LATTICETAG = (sys.executable, "-m", "latticetag.streams.cli")
 
 
 def seconds(work):
-    gc.collect()
-    gc.freeze()  # so that neither side pays for collections that walk the corpora
+    settle_heap()
     started = time.process_time()
     work()
     return time.process_time() - started

@@ -2,10 +2,10 @@ import subprocess
 import sys
 from dataclasses import replace
 
-from latticetag.core import Model, Segment
+from latticetag.core import Segment
 from latticetag.core.wire.events import encode_segment
 from latticetag.streams.demo import SAMPLE
-from latticetag.streams.files import read_examples, read_rows
+from latticetag.streams.files import read_rows
 
 PROGRAM = """
 import gc, sys
@@ -32,13 +32,12 @@ assert kernels() == rehearsed, kernels() - rehearsed
 """
 
 
-def test_after_a_warm_up_no_event_waits_for_the_compiler(tmp_path):
-    Model.train(read_examples([SAMPLE / "examples.tsv"])).save(tmp_path / "model")
+def test_after_a_warm_up_no_event_waits_for_the_compiler(tmp_path, sample_model):
     lattice = next(iter(read_rows([SAMPLE / "morning-news.tsv"]))).segment
     text = Segment("text", "the striker scored twice in the cup final")
     events = [tmp_path / "lattice", tmp_path / "text"]
     for path, segment in zip(events, (lattice, text), strict=True):
         path.write_bytes(encode_segment(replace(segment, channel="one")))
-    command = [sys.executable, "-c", PROGRAM, tmp_path / "model", *events]
+    command = [sys.executable, "-c", PROGRAM, sample_model, *events]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
